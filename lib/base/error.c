@@ -1,0 +1,12 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void ms__error_set(struct error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->text, sizeof error->text, format, arguments);
+    va_end(arguments);
+}

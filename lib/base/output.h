@@ -1,0 +1,23 @@
+/* Writes a file whole or not at all, so that a failure never damages the one it would replace. */
+#pragma once
+
+#include "base/error.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+struct output {
+    FILE *file;
+    const char *name;
+    char target[PATH_MAX];
+    char temporary[PATH_MAX]; /* empty for a device or a pipe, which is written directly */
+};
+
+/* Whether ms__output_open() would succeed. Leaves nothing behind. */
+bool ms__output_check(const char *path, struct error *error);
+
+bool ms__output_open(struct output *output, const char *path, struct error *error);
+
+/* Either of these ends an open output. */
+bool ms__output_commit(struct output *output, struct error *error);
+void ms__output_discard(struct output *output);

@@ -1,0 +1,114 @@
+#include "base/text.h"
+
+#include "base/lists.h"
+
+#include <ctype.h>
+#include <iconv.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+struct word ms__size_text(double bytes)
+{
+    static const char *const units[] = {"", "K", "M", "G", "T", "P", "E"};
+    int unit = 0;
+    for (; bytes >= 1024 && unit < 6; unit++)
+        bytes /= 1024;
+    struct word word;
+    FORMAT(word.text, "%.4g%s", bytes, units[unit]);
+    return word;
+}
+
+struct word ms__exact_size_text(uint64_t size)
+{
+    struct word word = ms__size_text((double)size);
+    uint64_t parsed;
+    if (size < 4096 || !ms__size_parse(word.text, &parsed) || parsed != size)
+        FORMAT(word.text, "%" PRIu64, size);
+    return word;
+}
+
+struct word ms__number_text(double value)
+{
+    struct word word = {"-"};
+    double magnitude = fabs(value);
+    if (isnan(value))
+        return word;
+    if (magnitude >= 1e15 || magnitude < 1e-4)
+        FORMAT(word.text, "%.3g", value);
+    else
+        FORMAT(word.text, "%.*f", (int)fmax(0, 2 - floor(log10(magnitude))), value);
+    return word;
+}
+
+void ms__slug(char *slug, size_t capacity, const char *text)
+{
+    size_t length = 0;
+    for (; *text && length + 1 < capacity; text++) {
+        unsigned char letter = (unsigned char)*text;
+        if (letter < 0x80 && isalnum(letter))
+            slug[length++] = (char)tolower(letter);
+        else if (length > 0 && slug[length - 1] != '-')
+            slug[length++] = '-';
+    }
+    if (length > 0 && slug[length - 1] == '-')
+        length--;
+    slug[length] = '\0';
+}
+
+int ms__name_index(const char *const *names, const char *name)
+{
+    for (int i = 0; names[i]; i++)
+        if (strcasecmp(names[i], name) == 0)
+            return i;
+    return -1;
+}
+
+char *ms__trim(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    text[length] = '\0';
+    return text;
+}
+
+bool ms__is_utf8(const char *text)
+{
+    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+    if ((intptr_t)decoder == -1)
+        return false;
+    char *input = (char *)(uintptr_t)text; /* iconv takes no const, but only reads */
+    size_t left = strlen(text);
+    for (size_t before = left + 1; left > 0 && left < before;) {
+        wchar_t decoded[64];
+        char *output = (char *)decoded;
+        size_t room = sizeof decoded;
+        before = left;
+        iconv(decoder, &input, &left, &output, &room);
+    }
+    iconv_close(decoder);
+    return left == 0;
+}
+
+void ms__format(char *buffer, size_t capacity, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(buffer, capacity, format, arguments);
+    va_end(arguments);
+}
+
+void ms__append(char *buffer, size_t capacity, const char *format, ...)
+{
+    size_t length = strlen(buffer);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(buffer + length, capacity - length, format, arguments);
+    va_end(arguments);
+}

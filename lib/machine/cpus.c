@@ -1,0 +1,65 @@
+#include "machine/cpus.h"
+
+#include "base/text.h"
+#include "machine/files.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <string.h>
+
+/* One cpu_set_t holds only 1024 CPUs. */
+typedef cpu_set_t large_set[MAX_IDS / (8 * sizeof(cpu_set_t))];
+
+bool ms__cpus_allowed(struct ids *cpus, struct error *error)
+{
+    large_set set;
+    if (sched_getaffinity(0, sizeof set, set) != 0)
+        return FAIL(error, "cannot read the affinity mask: %s", strerror(errno));
+    cpus->count = 0;
+    for (size_t cpu = 0; cpu < MAX_IDS; cpu++)
+        if (CPU_ISSET_S(cpu, sizeof set, set))
+            cpus->values[cpus->count++] = (uint16_t)cpu;
+    return true;
+}
+
+bool ms__cpus_pin(const uint16_t *cpus, size_t count, struct error *error)
+{
+    large_set set;
+    memset(set, 0, sizeof set);
+    for (size_t i = 0; i < count; i++)
+        CPU_SET_S(cpus[i], sizeof set, set);
+    return sched_setaffinity(0, sizeof set, set) == 0 ||
+           FAIL(error, "cannot pin to CPU %d: %s", cpus[0], strerror(errno));
+}
+
+/* Marks the CPU and the others on its core. */
+static void mark_core(const char *root, uint16_t cpu, bool *busy)
+{
+    char name[96];
+    struct ids siblings;
+    FORMAT(name, "sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu);
+    ms__file_ids(root, name, &siblings);
+    for (size_t i = 0; i < siblings.count; i++)
+        busy[siblings.values[i]] = true;
+}
+
+void ms__cpus_cores_first(const char *root, struct ids *cpus, uint16_t first)
+{
+    struct ids order = {.count = 1, .values = {first}};
+    bool taken[MAX_IDS] = {false}, busy[MAX_IDS] = {false};
+    taken[first] = true;
+    mark_core(root, first, busy);
+    /* Each lap takes one more CPU from every core. */
+    while (order.count < cpus->count) {
+        for (size_t i = 0; i < cpus->count; i++) {
+            uint16_t cpu = cpus->values[i];
+            if (taken[cpu] || busy[cpu])
+                continue;
+            taken[cpu] = true;
+            order.values[order.count++] = cpu;
+            mark_core(root, cpu, busy);
+        }
+        memset(busy, 0, sizeof busy);
+    }
+    *cpus = order;
+}

@@ -1,0 +1,13 @@
+/* Which CPUs a thread may use, and in what order to fill them. */
+#pragma once
+
+#include "base/lists.h"
+
+/* The calling thread's affinity mask, ascending. */
+bool ms__cpus_allowed(struct ids *cpus, struct error *error);
+
+/* Confines the calling thread to `count` CPUs. */
+bool ms__cpus_pin(const uint16_t *cpus, size_t count, struct error *error);
+
+/* Moves `first` to the front, then one CPU of every other core, then their SMT siblings. */
+void ms__cpus_cores_first(const char *root, struct ids *cpus, uint16_t first);

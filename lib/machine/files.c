@@ -1,0 +1,60 @@
+#include "machine/files.h"
+
+#include "base/text.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+FILE *ms__file_open(const char *directory, const char *name)
+{
+    char path[PATH_MAX];
+    FORMAT(path, "%s/%s", directory, name);
+    return fopen(path, "re");
+}
+
+bool ms__file_line(const char *directory, const char *name, char *line, size_t capacity)
+{
+    FILE *file = ms__file_open(directory, name);
+    bool ok = file && fgets(line, (int)capacity, file);
+    if (file)
+        fclose(file);
+    const char *trimmed = ok ? ms__trim(line) : "";
+    memmove(line, trimmed, strlen(trimmed) + 1);
+    return ok;
+}
+
+bool ms__file_number(const char *directory, const char *name, uint64_t *number)
+{
+    char line[64];
+    uint64_t parsed;
+    if (!ms__file_line(directory, name, line, sizeof line) || !ms__size_parse(line, &parsed))
+        return false;
+    *number = parsed;
+    return true;
+}
+
+bool ms__file_field(const char *directory, const char *name, const char *key, uint64_t *number)
+{
+    FILE *file = ms__file_open(directory, name);
+    if (!file)
+        return false;
+    char line[256];
+    size_t length = strlen(key);
+    bool found = false;
+    while (!found && fgets(line, sizeof line, file))
+        found = strncmp(line, key, length) == 0 && line[length] == ' ';
+    if (found)
+        *number = strtoull(line + length, NULL, 10);
+    fclose(file);
+    return found;
+}
+
+bool ms__file_ids(const char *directory, const char *name, struct ids *ids)
+{
+    char line[8192];
+    if (ms__file_line(directory, name, line, sizeof line) && ms__ids_parse(line, ids))
+        return true;
+    ids->count = 0;
+    return false;
+}

@@ -1,0 +1,192 @@
+#include "machine/machine.h"
+
+#include "base/array.h"
+#include "base/text.h"
+#include "machine/files.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static void take_cpuinfo_field(struct machine *machine, const char *key, const char *value)
+{
+    /* x86, POWER, RISC-V, MIPS and LoongArch each have their own name for the model. */
+    static const char *const model_keys[] = {"model name", "cpu", "uarch", "cpu model", NULL};
+    if (ms__name_index(model_keys, key) >= 0)
+        FORMAT(machine->model, "%s", value);
+    else if (strcmp(key, "vendor_id") == 0 || strcmp(key, "CPU implementer") == 0)
+        FORMAT(machine->vendor, "%s", value);
+    else if (strcmp(key, "cpu family") == 0)
+        machine->family = strtoul(value, NULL, 10);
+    else if (strcmp(key, "model") == 0 || strcmp(key, "CPU part") == 0)
+        machine->product = strtoul(value, NULL, 0);
+    else if (strcmp(key, "flags") == 0)
+        machine->hypervisor = strstr(value, "hypervisor") ? "yes" : "no";
+}
+
+static void read_cpuinfo(const char *root, struct machine *machine)
+{
+    FILE *file = ms__file_open(root, "proc/cpuinfo");
+    if (!file)
+        return;
+    char line[8192];
+    long block = -1;
+    bool in_first_block = false, seen_a_block = false;
+    while (fgets(line, sizeof line, file)) {
+        char *value = line;
+        const char *key = ms__trim(strsep(&value, ":"));
+        if (!value) {
+            if (block == machine->cpu)
+                break;
+            in_first_block = false;
+        } else if (strcmp(key, "processor") == 0) {
+            block = strtol(value, NULL, 10);
+            in_first_block = !seen_a_block;
+            seen_a_block = true;
+        } else if (block == machine->cpu || (in_first_block && machine->cpu_is_offline)) {
+            take_cpuinfo_field(machine, key, ms__trim(value));
+        }
+    }
+    fclose(file);
+}
+
+/* The index says nothing about level or type, and some hypervisors list a level twice. */
+static void read_caches(const char *cpu_directory, struct machine *machine)
+{
+    for (int index = 0; index < 16; index++) {
+        char directory[PATH_MAX], type[32];
+        uint64_t level = 0;
+        FORMAT(directory, "%s/cache/index%d", cpu_directory, index);
+        ms__file_number(directory, "level", &level);
+        ms__file_line(directory, "type", type, sizeof type);
+        if (level < 1 || level > CACHE_LEVELS || strcmp(type, "Instruction") == 0)
+            continue;
+        struct cache *cache = &machine->caches[level - 1];
+        if (cache->bytes != 0)
+            continue;
+        ms__file_number(directory, "size", &cache->bytes);
+        ms__file_number(directory, "ways_of_associativity", &cache->ways);
+        ms__file_number(directory, "coherency_line_size", &cache->line_bytes);
+    }
+}
+
+static void read_system(const char *root, struct machine *machine)
+{
+    struct utsname system;
+    if (!*root && uname(&system) == 0) {
+        FORMAT(machine->arch, "%s", system.machine);
+        FORMAT(machine->os, "%s %s", system.sysname, system.release);
+    }
+    char choices[128]; /* "always [madvise] never" */
+    ms__file_line(root, "sys/kernel/mm/transparent_hugepage/enabled", choices, sizeof choices);
+    const char *chosen = strchr(choices, '[');
+    if (chosen)
+        FORMAT(machine->huge_pages, "%.*s", (int)strcspn(chosen + 1, "]"), chosen + 1);
+}
+
+bool ms__machine_read(const char *root, int cpu, struct machine *machine, struct error *error)
+{
+    struct ids online;
+    ms__file_ids(root, "sys/devices/system/cpu/online", &online);
+    if (cpu < 0)
+        cpu = online.count > 0 ? online.values[0] : 0;
+    *machine = (struct machine){.cpu = cpu, .online_cpus = online.count, .hypervisor = ""};
+    machine->cpu_is_offline = online.count > 0 && !ms__ids_contain(&online, (uint64_t)cpu);
+
+    char directory[PATH_MAX];
+    FORMAT(directory, "%s/sys/devices/system/cpu/cpu%d", root, cpu);
+    /* A sandbox may hide this machine's /sys, which only leaves its facts unknown. */
+    if (access(directory, F_OK) != 0 && (*root || online.count > 0))
+        return FAIL(error, "there is no CPU %d: %s is missing", cpu, directory);
+
+    read_cpuinfo(root, machine);
+    read_caches(directory, machine);
+    read_system(root, machine);
+    ms__file_line(directory, "cpufreq/scaling_governor", machine->governor,
+                  sizeof machine->governor);
+    return true;
+}
+
+uint64_t ms__machine_line_bytes(const struct machine *machine)
+{
+    uint64_t bytes = machine->caches[0].line_bytes;
+    return bytes >= 32 && bytes <= 1024 && powerof2(bytes) ? bytes : 64;
+}
+
+uint64_t ms__machine_last_cache_bytes(const struct machine *machine)
+{
+    for (int level = CACHE_LEVELS - 1; level > 0; level--)
+        if (machine->caches[level].bytes != 0)
+            return machine->caches[level].bytes;
+    return 32 << 20;
+}
+
+static void format_cpu_id(const struct machine *machine, char *id, size_t capacity)
+{
+    if (!*machine->vendor)
+        *id = '\0';
+    else if (machine->family != 0)
+        ms__format(id, capacity, "%s-%lu-%lX", machine->vendor, machine->family, machine->product);
+    else
+        ms__format(id, capacity, "cpu-%s-0x%03lx", machine->vendor, machine->product);
+}
+
+void ms__machine_label(const struct machine *machine, char *label, size_t capacity)
+{
+    static const char *const noise[] = {"(R)", "(TM)", " CPU", " Processor"};
+    char name[sizeof machine->model];
+    FORMAT(name, "%.*s", (int)strcspn(machine->model, "@"), machine->model);
+    for (size_t i = 0; i < COUNT_OF(noise); i++)
+        for (char *found; (found = strcasestr(name, noise[i])) != NULL;)
+            memset(found, ' ', strlen(noise[i]));
+    if (!*name)
+        format_cpu_id(machine, name, sizeof name);
+    ms__slug(label, capacity, name);
+    if (!*label)
+        ms__format(label, capacity, "%s", *machine->arch ? machine->arch : "machine");
+}
+
+static struct fact text_fact(const char *name, const char *value)
+{
+    struct fact fact = {.name = name};
+    FORMAT(fact.value, "%s", value);
+    return fact;
+}
+
+static struct fact number_fact(const char *name, uint64_t value)
+{
+    struct fact fact = {.name = name};
+    if (value != 0)
+        FORMAT(fact.value, "%" PRIu64, value);
+    return fact;
+}
+
+size_t ms__machine_facts(const struct machine *machine, struct fact facts[MAX_MACHINE_FACTS])
+{
+    char cpu[16], cpu_id[80];
+    FORMAT(cpu, "%d", machine->cpu);
+    format_cpu_id(machine, cpu_id, sizeof cpu_id);
+    const struct fact all[] = {
+        text_fact("cpu-model", machine->model),
+        text_fact("cpu-id", cpu_id),
+        text_fact("cpu", cpu),
+        number_fact("cpus-online", machine->online_cpus),
+        text_fact("arch", machine->arch),
+        number_fact("l1d-bytes", machine->caches[0].bytes),
+        number_fact("l2-bytes", machine->caches[1].bytes),
+        number_fact("l3-bytes", machine->caches[2].bytes),
+        number_fact("l4-bytes", machine->caches[3].bytes),
+        number_fact("l1d-ways", machine->caches[0].ways),
+        number_fact("line-bytes", machine->caches[0].line_bytes),
+        text_fact("os", machine->os),
+        text_fact("governor", machine->governor),
+        text_fact("hypervisor", machine->hypervisor),
+        text_fact("huge-pages", machine->huge_pages),
+    };
+    _Static_assert(COUNT_OF(all) <= MAX_MACHINE_FACTS, "the facts must fit");
+    memcpy(facts, all, sizeof all);
+    return COUNT_OF(all);
+}

@@ -1,0 +1,44 @@
+/* What a machine says of one of its CPUs, read below a root directory ("" for this machine). */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { CACHE_LEVELS = 4, MAX_MACHINE_FACTS = 24 };
+
+/* Here and in `struct machine`, 0 and "" mean unknown. */
+struct cache {
+    uint64_t bytes, ways, line_bytes;
+};
+
+struct machine {
+    int cpu;
+    bool cpu_is_offline;
+    size_t online_cpus;
+    char model[128];
+    char vendor[32];                   /* x86's vendor string, or Arm's implementer code */
+    unsigned long family, product;     /* x86's family and model, or 0 and Arm's part number */
+    struct cache caches[CACHE_LEVELS]; /* data or unified, L1 first */
+    char arch[72], os[144], governor[32], huge_pages[32];
+    const char *hypervisor; /* "yes", "no" or "" */
+};
+
+/* A `cpu` of -1 picks the first one online. Fails if there is no such CPU or no such tree. */
+bool ms__machine_read(const char *root, int cpu, struct machine *machine, struct error *error);
+
+/* The advertised figures, or typical ones where the machine gives none. For sizing work only. */
+uint64_t ms__machine_line_bytes(const struct machine *machine);
+uint64_t ms__machine_last_cache_bytes(const struct machine *machine);
+
+/* A short name made from the CPU model. */
+void ms__machine_label(const struct machine *machine, char *label, size_t capacity);
+
+struct fact {
+    const char *name;
+    char value[144]; /* empty if unknown */
+};
+
+/* Fills `facts`, under their names in the result format, and returns how many there are. */
+size_t ms__machine_facts(const struct machine *machine, struct fact facts[MAX_MACHINE_FACTS]);

@@ -1,0 +1,18 @@
+/* Turns the cells of one record into a row. */
+#pragma once
+
+#include "table/write.h"
+
+/* What the numbers below one header have shown of their decimal mark. */
+struct notation {
+    char separator;
+    bool saw_point, saw_comma;
+    bool comma_is_decimal; /* some comma could not have been grouping thousands */
+};
+
+/* `cells` has one string for each column, "" where there is none. The row borrows them. */
+bool ms__cells_to_row(char *const cells[COLUMNS], struct notation *notation, struct row *row,
+                      struct error *error);
+
+/* Undoes the apostrophe that the writer puts before a formula. */
+const char *ms__cell_text(const char *cell);

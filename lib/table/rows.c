@@ -1,0 +1,243 @@
+#include "table/rows.h"
+
+#include "base/array.h"
+#include "base/lists.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+struct row ms__row_blank(void)
+{
+    return (struct row){.kernel = "",
+                        .metric = "",
+                        .per = "",
+                        .pages = "",
+                        .note = "",
+                        .ops = NAN,
+                        .stats = {NAN, NAN, NAN, NAN, NAN},
+                        .threads = 1};
+}
+
+double ms__row_typical(const struct row *row)
+{
+    return isnan(row->stats.median) ? row->stats.mean : row->stats.median;
+}
+
+double ms__row_best(const struct row *row)
+{
+    double best = strcasecmp(row->metric, "GB/s") == 0 ? row->stats.max : row->stats.min;
+    return isnan(best) ? ms__row_typical(row) : best;
+}
+
+double ms__row_noted(const struct row *row, const char *key)
+{
+    const char *found = strcasestr(row->note, key);
+    return found && found[strlen(key)] == '=' ? strtod(found + strlen(key) + 1, NULL) : NAN;
+}
+
+struct run *ms__results_add_run(struct results *results, const char *id, const char *machine)
+{
+    struct run *runs = ms__grow(results->runs, results->count, &results->capacity, sizeof *runs);
+    if (!runs)
+        return NULL;
+    results->runs = runs;
+    id = ms__pool_keep(&results->text, id);
+    machine = ms__pool_keep(&results->text, machine);
+    if (!id || !machine)
+        return NULL;
+    runs[results->count] = (struct run){.id = id, .machine = machine, .name = machine};
+    return &runs[results->count++];
+}
+
+bool ms__results_add_row(struct results *results, struct run *run, struct row row)
+{
+    const char **texts[] = {&row.kernel, &row.metric, &row.per, &row.pages, &row.note};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        *texts[i] = ms__pool_keep(&results->text, *texts[i]);
+        if (!*texts[i])
+            return false;
+    }
+    struct row *rows = ms__grow(run->rows, run->count, &run->capacity, sizeof *rows);
+    if (!rows)
+        return false;
+    run->rows = rows;
+    rows[run->count++] = row;
+    return true;
+}
+
+static bool name_is_taken(const struct results *results, size_t before, const char *name)
+{
+    for (size_t i = 0; i < before; i++)
+        if (results->runs[i].name == name)
+            return true;
+    return false;
+}
+
+bool ms__results_name_runs(struct results *results)
+{
+    for (size_t i = 0; i < results->count; i++) {
+        struct run *run = &results->runs[i];
+        size_t number = 1;
+        for (size_t j = 0; j < i; j++)
+            number += results->runs[j].machine == run->machine;
+        while (name_is_taken(results, i, run->name)) {
+            char *name;
+            if (asprintf(&name, "%s #%zu", run->machine, number++) < 0)
+                return false;
+            run->name = ms__pool_keep(&results->text, name);
+            free(name);
+            if (!run->name)
+                return false;
+        }
+    }
+    return true;
+}
+
+void ms__results_free(struct results *results)
+{
+    for (size_t i = 0; i < results->count; i++)
+        free(results->runs[i].rows);
+    free(results->runs);
+    ms__pool_free(&results->text);
+    *results = (struct results){0};
+}
+
+static int text_order(const char *a, const char *b)
+{
+    return a == b ? 0 : strcasecmp(a, b);
+}
+
+/* The clock, the PMU and the OS all measure. Stepped and modelled figures never mix with them. */
+static int source_kind(const struct row *row)
+{
+    return MAX(row->source, SOURCE_OS);
+}
+
+int ms__curve_order(const struct row *a, const struct row *b)
+{
+    int order = text_order(a->kernel, b->kernel);
+    if (order == 0)
+        order = text_order(a->metric, b->metric);
+    if (order == 0)
+        order = source_kind(a) - source_kind(b);
+    return order != 0 ? order : a->threads - b->threads;
+}
+
+static int row_order(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    int order = ms__curve_order(a, b);
+    if (order == 0)
+        order = (a->size > b->size) - (a->size < b->size);
+    return order != 0 ? order : (a->line > b->line) - (a->line < b->line);
+}
+
+void ms__run_index(struct run *run)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < run->count; i++)
+        if (run->rows[i].source == SOURCE_FACT || row_has_figures(&run->rows[i]))
+            run->rows[kept++] = run->rows[i];
+    run->count = kept;
+    if (kept == 0)
+        return;
+    qsort(run->rows, kept, sizeof *run->rows, row_order);
+    struct row *smaller = reallocarray(run->rows, kept, sizeof *smaller);
+    if (smaller) {
+        run->rows = smaller;
+        run->capacity = kept;
+    }
+}
+
+const char *ms__run_fact(const struct run *run, const char *name)
+{
+    for (size_t i = 0; i < run->count && run->rows[i].source == SOURCE_FACT; i++)
+        if (strcasecmp(run->rows[i].metric, name) == 0)
+            return run->rows[i].note;
+    return "";
+}
+
+uint64_t ms__run_advertised_bytes(const struct run *run, int level)
+{
+    char name[32];
+    uint64_t bytes;
+    FORMAT(name, "l%d%s-bytes", level, level == 1 ? "d" : "");
+    return ms__size_parse(ms__run_fact(run, name), &bytes) ? bytes : 0;
+}
+
+static struct curve curve_from(const struct run *run, size_t first)
+{
+    size_t end = first;
+    while (end < run->count && ms__curve_order(&run->rows[first], &run->rows[end]) == 0)
+        end++;
+    return (struct curve){end > first ? &run->rows[first] : NULL, end - first};
+}
+
+bool ms__curve_next(const struct run *run, struct curve *curve)
+{
+    size_t first = curve->rows ? (size_t)(curve->rows - run->rows) + curve->count : 0;
+    while (first < run->count && run->rows[first].source == SOURCE_FACT)
+        first++;
+    *curve = curve_from(run, first);
+    return curve->count > 0;
+}
+
+/* The first curve that does not sort before `like`. */
+static struct curve curve_from_row(const struct run *run, const struct row *like)
+{
+    size_t low = 0, high = run->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (ms__curve_order(&run->rows[middle], like) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return curve_from(run, low);
+}
+
+struct curve ms__curve_like(const struct run *run, const struct row *like)
+{
+    struct curve curve = curve_from_row(run, like);
+    return curve.count > 0 && ms__curve_order(curve.rows, like) == 0 ? curve : (struct curve){0};
+}
+
+struct curve ms__curve_find(const struct run *run, const char *kernel, const char *metric)
+{
+    struct row like = {.kernel = kernel, .metric = metric};
+    struct curve next = curve_from_row(run, &like);
+    like.threads = next.count > 0 ? next.rows->threads : 1;
+    return ms__curve_like(run, &like);
+}
+
+static int size_order(const void *key, const void *element)
+{
+    uint64_t a = *(const uint64_t *)key, b = ((const struct row *)element)->size;
+    return (a > b) - (a < b);
+}
+
+const struct row *ms__curve_at(struct curve curve, uint64_t size)
+{
+    return curve.count ? bsearch(&size, curve.rows, curve.count, sizeof *curve.rows, size_order)
+                       : NULL;
+}
+
+bool ms__curve_sweeps_memory(struct curve curve)
+{
+    /* A file from another tool may give no footprint and no operation: its sizes are bytes. */
+    const struct row *first = curve.rows, *last = &curve.rows[curve.count - 1];
+    if (last->bytes == 0)
+        return !*last->per && last->size >= 4096;
+    const struct row *ends[] = {first, last};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        double footprint_per_size =
+            (double)ends[i]->bytes / ends[i]->threads / (double)ends[i]->size;
+        if (footprint_per_size < 0.5 || footprint_per_size > 8)
+            return false;
+    }
+    return first == last || first->bytes != last->bytes;
+}

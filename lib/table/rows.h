@@ -1,0 +1,101 @@
+/* Results in memory: runs, their rows, and curves of rows. */
+#pragma once
+
+#include "base/error.h"
+#include "base/stats.h"
+#include "base/status.h"
+#include "table/pool.h"
+
+#include <stdint.h>
+
+#define FORMAT_VERSION "v1"
+
+/* Text is never NULL. A number that is absent is NaN, or 0 for the whole numbers. */
+struct row {
+    const char *kernel, *metric, *per, *pages, *note;
+    uint64_t size, bytes;
+    double ops;
+    struct summary stats;
+    uint32_t samples;
+    uint32_t line; /* in the file it was read from */
+    uint16_t threads;
+    uint8_t source; /* enum source */
+    uint8_t status; /* enum status */
+};
+
+/* One invocation of `run`. Its facts are rows too. */
+struct run {
+    const char *id, *machine;
+    const char *name; /* the machine's label, made unique among the runs loaded */
+    struct row *rows;
+    size_t count, capacity;
+};
+
+struct results {
+    struct run *runs;
+    size_t count, capacity;
+    struct pool text;
+};
+
+/* A row with nothing filled in. */
+struct row ms__row_blank(void);
+
+static inline bool row_has_figures(const struct row *row)
+{
+    return row->source != SOURCE_FACT && row->status <= STATUS_NOISY;
+}
+
+/* The median, or the mean where a file gives no median. */
+double ms__row_typical(const struct row *row);
+
+/* The fastest sample, which shows the hardware with the least interference; else the typical. */
+double ms__row_best(const struct row *row);
+
+/* How much a point differed between rounds is kept in its note, as parts per million. */
+#define ROUNDS_NOTE "rounds=%zu spread-ppm=%.0f"
+
+/* The number after "key=" in the row's note, or NaN. */
+double ms__row_noted(const struct row *row, const char *key);
+
+/* Both copy their text, and return NULL or false when out of memory. */
+struct run *ms__results_add_run(struct results *results, const char *id, const char *machine);
+bool ms__results_add_row(struct results *results, struct run *run, struct row row);
+
+/* Gives every run a distinct `name`: "label", "label #2" and so on. */
+bool ms__results_name_runs(struct results *results);
+
+void ms__results_free(struct results *results);
+
+/* Orders rows by curve: kernel, metric, kind of source and threads. */
+int ms__curve_order(const struct row *a, const struct row *b);
+
+/* Drops the rows that have no figures and sorts the rest by curve and size. What follows needs it.
+ */
+void ms__run_index(struct run *run);
+
+/* The value of a fact, or "" if it is unknown. */
+const char *ms__run_fact(const struct run *run, const char *name);
+
+/* The advertised size of cache level 1 to 4, or 0. */
+uint64_t ms__run_advertised_bytes(const struct run *run, int level);
+
+/* Rows that differ only in size, ascending. */
+struct curve {
+    const struct row *rows;
+    size_t count;
+};
+
+/* Steps through a run's curves; start from a zeroed curve. */
+bool ms__curve_next(const struct run *run, struct curve *curve);
+
+/* The curve that a row like `like` would belong to; empty if the run has none. */
+struct curve ms__curve_like(const struct run *run, const struct row *like);
+
+/* A measured curve, at the fewest threads it was run with. */
+struct curve ms__curve_find(const struct run *run, const char *kernel, const char *metric);
+
+/* The row of exactly this size, or NULL. */
+const struct row *ms__curve_at(struct curve curve, uint64_t size);
+
+/* Whether the size is an amount of memory, and not a matrix order, a count or a distance. */
+bool ms__curve_sweeps_memory(struct curve curve);

@@ -1,0 +1,79 @@
+#include "table/write.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+const char *const ms__column_names[] = {
+    "run",    "machine", "kernel",  "size", "bytes",  "threads", "pages", "metric", "per",  "ops",
+    "source", "status",  "samples", "mean", "stddev", "median",  "min",   "max",    "note", NULL};
+
+bool ms__csv_looks_like_formula(const char *text)
+{
+    text += strspn(text, "' \t\r\n");
+    return *text && strchr("=+-@", *text);
+}
+
+void ms__csv_text(FILE *out, const char *text)
+{
+    /* Spreadsheets may split on semicolons and tabs as well as on commas. */
+    bool quoted = strpbrk(text, ",;\t\"\r\n") != NULL;
+    if (quoted)
+        fputc('"', out);
+    if (ms__csv_looks_like_formula(text))
+        fputc('\'', out);
+    for (; *text; text++) {
+        if (*text == '"')
+            fputc('"', out);
+        fputc(*text, out);
+    }
+    if (quoted)
+        fputc('"', out);
+}
+
+void ms__csv_next_number(FILE *out, double value)
+{
+    fputc(',', out);
+    if (isfinite(value))
+        fprintf(out, value == floor(value) && fabs(value) < 1e18 ? "%.0f" : "%.7g", value);
+}
+
+void ms__csv_next_text(FILE *out, const char *text)
+{
+    fputc(',', out);
+    ms__csv_text(out, text);
+}
+
+void ms__write_point(FILE *out, const struct run *run, const struct row *row)
+{
+    ms__csv_text(out, run->id);
+    ms__csv_next_text(out, run->machine);
+    ms__csv_next_text(out, row->kernel);
+    if (row->source == SOURCE_FACT)
+        fputs(",,,", out);
+    else
+        fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%d", row->size, row->bytes, row->threads);
+    ms__csv_next_text(out, row->pages);
+}
+
+void ms__write_long(FILE *out, const struct run *run)
+{
+    for (int column = 0; column < COLUMNS; column++)
+        fprintf(out, "%s%c", ms__column_names[column], column + 1 < COLUMNS ? ',' : '\n');
+    for (const struct row *row = run->rows; row < run->rows + run->count; row++) {
+        ms__write_point(out, run, row);
+        ms__csv_next_text(out, row->metric);
+        ms__csv_next_text(out, row->per);
+        ms__csv_next_number(out, row->ops);
+        ms__csv_next_text(out, ms__source_names[row->source]);
+        ms__csv_next_text(out, ms__status_names[row->status]);
+        ms__csv_next_number(out, row->samples > 0 ? (double)row->samples : NAN);
+        ms__csv_next_number(out, row->stats.mean);
+        ms__csv_next_number(out, row->stats.stddev);
+        ms__csv_next_number(out, row->stats.median);
+        ms__csv_next_number(out, row->stats.min);
+        ms__csv_next_number(out, row->stats.max);
+        ms__csv_next_text(out, row->note);
+        fputc('\n', out);
+    }
+}

@@ -1,0 +1,87 @@
+#include "counters/group.h"
+
+#include <errno.h>
+
+static struct perf_event_attr describe(const struct pmu *pmu, const struct event *event,
+                                       bool is_leader)
+{
+    /* Only the leader is ever switched: siblings that are switched too can miss events. */
+    struct perf_event_attr attr = {
+        .size = sizeof attr,
+        .type = event->type,
+        .config = event->config[0],
+        .config1 = event->config[1],
+        .config2 = event->config[2],
+        .read_format =
+            PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+        .disabled = is_leader,
+        .exclude_kernel = !event->includes_kernel,
+        .exclude_hv = !event->includes_kernel,
+    };
+    bool is_generic = event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE;
+    if (is_generic && pmu->is_hybrid && !pmu->binds_to_cpu)
+        attr.config |= (uint64_t)pmu->type << 32;
+    return attr;
+}
+
+int ms__group_open(struct group *group, const struct pmu *pmu, const struct event *const *events,
+                   size_t count)
+{
+    *group = (struct group){.calls = pmu->calls};
+    int cpu = -1;
+    for (size_t i = 0; i < count; i++)
+        if (pmu->binds_to_cpu && events[i]->uses_counter)
+            cpu = pmu->machine.cpu;
+    for (size_t i = 0; i < count; i++) {
+        struct perf_event_attr attr = describe(pmu, events[i], i == 0);
+        int fd = pmu->calls->open(pmu->calls->context, &attr, cpu, i == 0 ? -1 : group->fds[0]);
+        if (fd < 0) {
+            int failure = errno;
+            ms__group_close(group);
+            return failure;
+        }
+        group->fds[group->count++] = fd;
+    }
+    return 0;
+}
+
+static bool switch_leader(const struct group *group, unsigned request)
+{
+    return group->count == 0 ||
+           group->calls->ioctl(group->calls->context, group->fds[0], request) == 0;
+}
+
+bool ms__group_enable(const struct group *group)
+{
+    return switch_leader(group, PERF_EVENT_IOC_ENABLE);
+}
+
+bool ms__group_disable(const struct group *group)
+{
+    return switch_leader(group, PERF_EVENT_IOC_DISABLE);
+}
+
+void ms__group_read(const struct group *group, struct group_reading *reading)
+{
+    size_t bytes = offsetof(struct group_reading, values) + group->count * sizeof *reading->values;
+    if (group->count == 0 ||
+        group->calls->read(group->calls->context, group->fds[0], reading, bytes) != (ssize_t)bytes)
+        reading->count = 0;
+}
+
+bool ms__group_ran_throughout(const struct group *group, const struct group_reading *before,
+                              const struct group_reading *after)
+{
+    if (group->count == 0)
+        return true;
+    if (before->count != group->count || after->count != group->count)
+        return false;
+    return after->running_ns > 0 &&
+           after->running_ns - before->running_ns == after->enabled_ns - before->enabled_ns;
+}
+
+void ms__group_close(struct group *group)
+{
+    while (group->count > 0)
+        group->calls->close(group->calls->context, group->fds[--group->count]);
+}

@@ -1,0 +1,86 @@
+#include "counters/meter.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+
+#include <math.h>
+
+void ms__meter_open(struct meter *meter, const struct pmu *pmu, const struct selection *selection,
+                    const struct pass *pass)
+{
+    const struct event *events[MAX_GROUP];
+    ms__meter_close(meter);
+    ms__pass_events(selection, pass, events);
+    meter->pass = pass;
+    meter->is_broken = ms__group_open(&meter->group, pmu, events, pass->count) != 0;
+}
+
+void ms__meter_close(struct meter *meter)
+{
+    ms__group_close(&meter->group);
+    meter->pass = NULL;
+}
+
+void ms__meter_prepare(struct meter *meter)
+{
+    getrusage(RUSAGE_THREAD, &meter->usage_before);
+}
+
+/* The clock is innermost, so that the time leaves out the system calls. */
+void ms__meter_start(struct meter *meter)
+{
+    ms__group_read(&meter->group, &meter->before);
+    meter->start_ns = now_ns();
+}
+
+void ms__meter_stop(const struct meter *meter, struct delta *delta)
+{
+    struct group_reading after;
+    struct rusage usage;
+    uint64_t end_ns = now_ns();
+    ms__group_read(&meter->group, &after);
+    getrusage(RUSAGE_THREAD, &usage);
+
+    const struct rusage *earlier = &meter->usage_before;
+    *delta = (struct delta){.start_ns = meter->start_ns, .end_ns = end_ns};
+    delta->preemptions = (uint64_t)(usage.ru_nivcsw - earlier->ru_nivcsw);
+    delta->usage[USAGE_SWITCHES] =
+        delta->preemptions + (uint64_t)(usage.ru_nvcsw - earlier->ru_nvcsw);
+    delta->usage[USAGE_MINOR_FAULTS] = (uint64_t)(usage.ru_minflt - earlier->ru_minflt);
+    delta->usage[USAGE_MAJOR_FAULTS] = (uint64_t)(usage.ru_majflt - earlier->ru_majflt);
+    delta->usage[USAGE_FAULTS] =
+        delta->usage[USAGE_MINOR_FAULTS] + delta->usage[USAGE_MAJOR_FAULTS];
+    delta->group_ran =
+        !meter->is_broken && ms__group_ran_throughout(&meter->group, &meter->before, &after);
+    for (size_t i = 0; delta->group_ran && i < meter->group.count; i++)
+        delta->values[i] = after.values[i] - meter->before.values[i];
+}
+
+void ms__delta_merge(struct delta *sum, const struct delta *delta, size_t count)
+{
+    sum->start_ns = MIN(sum->start_ns, delta->start_ns);
+    sum->end_ns = MAX(sum->end_ns, delta->end_ns);
+    sum->group_ran &= delta->group_ran;
+    sum->preemptions += delta->preemptions;
+    for (size_t i = 0; i < USAGES; i++)
+        sum->usage[i] += delta->usage[i];
+    for (size_t i = 0; i < count; i++)
+        sum->values[i] += delta->values[i];
+}
+
+int ms__pass_slot(const struct pass *pass, size_t event)
+{
+    for (size_t slot = 0; slot < pass->count; slot++)
+        if (pass->events[slot] == event)
+            return (int)slot;
+    return -1;
+}
+
+double ms__delta_count(const struct delta *delta, const struct selection *selection,
+                       const struct pass *pass, size_t event)
+{
+    if (selection->events[event].from_usage)
+        return (double)delta->usage[selection->events[event].usage];
+    int slot = ms__pass_slot(pass, event);
+    return slot >= 0 && delta->group_ran ? (double)delta->values[slot] : NAN;
+}

@@ -1,0 +1,46 @@
+/* Measures stretches of one thread: the clock, one pass of events, and what the OS did meanwhile.
+ */
+#pragma once
+
+#include "counters/plan.h"
+
+#include <sys/resource.h>
+
+/* Zero one to start. */
+struct meter {
+    const struct pass *pass; /* NULL while closed */
+    bool is_broken;          /* the group would not open */
+    struct group group;
+    struct group_reading before;
+    struct rusage usage_before;
+    uint64_t start_ns;
+};
+
+/* What changed between a start and a stop. */
+struct delta {
+    uint64_t start_ns, end_ns;
+    bool group_ran; /* if not, `values` means nothing */
+    uint64_t preemptions;
+    uint64_t usage[USAGES];
+    uint64_t values[MAX_GROUP]; /* in the order of the pass */
+};
+
+/* Closes any open pass and opens this one, disabled. */
+void ms__meter_open(struct meter *meter, const struct pmu *pmu, const struct selection *selection,
+                    const struct pass *pass);
+void ms__meter_close(struct meter *meter);
+
+/* Starting takes two calls, so that threads can line up after the slower one. */
+void ms__meter_prepare(struct meter *meter);
+void ms__meter_start(struct meter *meter);
+void ms__meter_stop(const struct meter *meter, struct delta *delta);
+
+/* Adds counts, and widens the times to cover both. */
+void ms__delta_merge(struct delta *sum, const struct delta *delta, size_t count);
+
+/* The place of an event in a pass, or -1. */
+int ms__pass_slot(const struct pass *pass, size_t event);
+
+/* One event's count, or NaN if its group did not run throughout. */
+double ms__delta_count(const struct delta *delta, const struct selection *selection,
+                       const struct pass *pass, size_t event);

@@ -1,0 +1,130 @@
+#include "counters/model.h"
+
+#include "base/array.h"
+#include "base/lists.h"
+#include "base/text.h"
+#include "memstair.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_WAYS = 1024, ASSUMED_WAYS = 8 };
+#define MAX_MODEL_BYTES (UINT64_C(2) << 30)
+
+static bool can_model(const struct cache *cache, uint64_t line_bytes)
+{
+    return cache->ways >= 1 && cache->ways <= MAX_WAYS && cache->bytes <= MAX_MODEL_BYTES &&
+           cache->bytes >= cache->ways * line_bytes;
+}
+
+bool ms__geometry_parse(const char *text, uint64_t line_bytes, struct geometry *geometry,
+                        struct error *error)
+{
+    char copy[256];
+    FORMAT(copy, "%s", text);
+    *geometry = (struct geometry){.line_bytes = line_bytes};
+    for (char *rest = copy; rest;) {
+        if (geometry->levels == CACHE_LEVELS)
+            return FAIL(error, "more than %d levels", CACHE_LEVELS);
+        struct cache *cache = &geometry->caches[geometry->levels++];
+        char *ways = strsep(&rest, ","), *size = strsep(&ways, ":");
+        if (!ways || !ms__size_parse(ms__trim(size), &cache->bytes) ||
+            !ms__size_parse(ms__trim(ways), &cache->ways))
+            return FAIL(error, "'%s' is not a list of SIZE:WAYS, such as 48K:12,1M:16", text);
+        if (!can_model(cache, line_bytes) || cache->bytes % (cache->ways * line_bytes) != 0)
+            return FAIL(
+                error,
+                "%s:%s must be a whole number of sets of %d-byte lines, of at most 2G and %d ways",
+                size, ways, (int)line_bytes, MAX_WAYS);
+        if (cache > geometry->caches && cache->bytes <= cache[-1].bytes)
+            return FAIL(error, "each level must be larger than the one before; give L1 first");
+    }
+    return true;
+}
+
+struct geometry ms__geometry_of(const struct machine *machine)
+{
+    struct geometry geometry = {.line_bytes = ms__machine_line_bytes(machine)};
+    for (size_t level = 0; level < CACHE_LEVELS; level++) {
+        struct cache cache = machine->caches[level];
+        bool assume = !can_model(&cache, geometry.line_bytes);
+        cache.ways = assume ? ASSUMED_WAYS : cache.ways;
+        if (!can_model(&cache, geometry.line_bytes))
+            break;
+        geometry.ways_are_assumed |= assume;
+        geometry.caches[geometry.levels++] = cache;
+    }
+    return geometry;
+}
+
+static bool open_sets(struct lru_sets *cache, uint64_t entries, uint64_t ways)
+{
+    *cache = (struct lru_sets){entries / ways, ways, calloc(entries, sizeof *cache->tags)};
+    return cache->tags != NULL;
+}
+
+bool ms__model_open(struct ms_trace *model, const struct geometry *geometry, struct error *error)
+{
+    *model = (struct ms_trace){.levels = geometry->levels,
+                               .line_shift = __builtin_ctzll(geometry->line_bytes)};
+    bool ok = open_sets(&model->tlb, MODEL_TLB_ENTRIES, MODEL_TLB_WAYS);
+    for (size_t level = 0; ok && level < geometry->levels; level++)
+        ok = open_sets(&model->caches[level], geometry->caches[level].bytes / geometry->line_bytes,
+                       geometry->caches[level].ways);
+    if (!ok)
+        ms__model_close(model);
+    return ok || FAIL_NO_MEMORY(error);
+}
+
+static void empty(struct lru_sets *cache)
+{
+    memset(cache->tags, 0, cache->sets * cache->ways * sizeof *cache->tags);
+}
+
+void ms__model_restart(struct ms_trace *model, const void *base, uint64_t page_bytes)
+{
+    for (size_t level = 0; level < model->levels; level++)
+        empty(&model->caches[level]);
+    empty(&model->tlb);
+    model->base = (uintptr_t)base;
+    model->page_shift = __builtin_ctzll(page_bytes);
+    model->counts = (struct model_counts){0};
+}
+
+void ms__model_close(struct ms_trace *model)
+{
+    for (size_t level = 0; level < model->levels; level++)
+        free(model->caches[level].tags);
+    free(model->tlb.tags);
+    *model = (struct ms_trace){0};
+}
+
+/* Moves the block to the front of its set, and says whether it was there. Tags span 256 GiB. */
+static bool touch(const struct lru_sets *cache, uint64_t block)
+{
+    uint64_t set = powerof2(cache->sets) ? block & (cache->sets - 1) : block % cache->sets;
+    uint32_t *tags = &cache->tags[set * cache->ways];
+    uint32_t tag = (uint32_t)block + 1, moving = tag;
+    for (uint64_t way = 0, ways = cache->ways; way < ways; way++) {
+        uint32_t displaced = tags[way];
+        tags[way] = moving;
+        if (displaced == tag)
+            return true;
+        moving = displaced;
+    }
+    return false;
+}
+
+void ms_trace_access(ms_trace *trace, const volatile void *address, size_t bytes, int is_store)
+{
+    struct model_counts *counts = &trace->counts;
+    size_t kind = is_store != 0;
+    uint64_t offset = (uintptr_t)address - trace->base;
+    uint64_t last_line = (offset + MAX(bytes, 1) - 1) >> trace->line_shift;
+    counts->accesses[kind]++;
+    counts->tlb_misses[kind] += !touch(&trace->tlb, offset >> trace->page_shift);
+    for (uint64_t line = offset >> trace->line_shift; line <= last_line; line++)
+        for (size_t level = 0; level < trace->levels && !touch(&trace->caches[level], line);
+             level++)
+            counts->misses[level][kind]++;
+}

@@ -1,0 +1,87 @@
+#include "counters/plan.h"
+
+#include "counters/probe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void ms__pass_events(const struct selection *selection, const struct pass *pass,
+                     const struct event *events[MAX_GROUP])
+{
+    for (size_t i = 0; i < pass->count; i++)
+        events[i] = &selection->events[pass->events[i]];
+}
+
+static bool join(const struct selection *selection, struct pass *pass, uint16_t event)
+{
+    size_t at = 0;
+    while (at < pass->count && pass->events[at] < event)
+        at++;
+    if (selection->events[event].from_usage || (at < pass->count && pass->events[at] == event))
+        return true;
+    if (pass->count == MAX_GROUP)
+        return false;
+    memmove(&pass->events[at + 1], &pass->events[at], (pass->count++ - at) * sizeof event);
+    pass->events[at] = event;
+    return true;
+}
+
+/* Puts two events, which may be the same, in the first pass that holds or can take both. */
+static int place(struct plan *plan, const struct pmu *pmu, uint16_t first, uint16_t second)
+{
+    for (int may_grow = 0; may_grow <= 1; may_grow++)
+        for (size_t index = 0; index < plan->pass_count + (size_t)may_grow; index++) {
+            struct pass pass = plan->passes[index];
+            const struct event *events[MAX_GROUP];
+            if (!join(&plan->selection, &pass, first) || !join(&plan->selection, &pass, second))
+                continue;
+            ms__pass_events(&plan->selection, &pass, events);
+            bool grew = pass.count > plan->passes[index].count;
+            if (grew && !(may_grow && ms__probe_group(pmu, events, pass.count)))
+                continue;
+            plan->passes[index] = pass;
+            plan->pass_count += index == plan->pass_count;
+            return (int)index;
+        }
+    return NO_PASS;
+}
+
+struct plan *ms__plan_new(const struct pmu *pmu, const char *list, struct error *error)
+{
+    struct plan *plan = calloc(1, sizeof *plan);
+    if (!plan)
+        ms__error_set(error, "out of memory");
+    if (!plan || !ms__selection_parse(pmu, list, &plan->selection, error)) {
+        free(plan);
+        return NULL;
+    }
+    struct selection *selection = &plan->selection;
+    for (size_t i = 0; i < selection->event_count; i++)
+        ms__probe_event(pmu, &selection->events[i]);
+
+    plan->pass_count = 1;
+    for (size_t i = 0; i < selection->ratio_count; i++) {
+        struct ratio ratio = selection->ratios[i];
+        bool both_count = event_counts(&selection->events[ratio.top]) &&
+                          event_counts(&selection->events[ratio.bottom]);
+        plan->ratio_pass[i] = both_count ? place(plan, pmu, ratio.top, ratio.bottom) : NO_PASS;
+    }
+    for (size_t i = 0; i < selection->event_count; i++) {
+        struct event *event = &selection->events[i];
+        plan->event_pass[i] =
+            event_counts(event) ? place(plan, pmu, (uint16_t)i, (uint16_t)i) : NO_PASS;
+        if (event_counts(event) && plan->event_pass[i] == NO_PASS)
+            ms__outcome_set(&event->outcome, STATUS_UNSCHEDULED, "stop the other profiler",
+                            "lost its counter");
+    }
+    return plan;
+}
+
+struct outcome ms__ratio_outcome(const struct selection *selection, struct ratio ratio)
+{
+    if (!event_counts(&selection->events[ratio.top]))
+        return selection->events[ratio.top].outcome;
+    if (!event_counts(&selection->events[ratio.bottom]))
+        return selection->events[ratio.bottom].outcome;
+    return (struct outcome){STATUS_UNSCHEDULED, "its two events do not fit the PMU together", NULL};
+}

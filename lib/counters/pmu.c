@@ -1,0 +1,87 @@
+#include "counters/pmu.h"
+
+#include "base/text.h"
+#include "machine/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static int linux_open(void *context, struct perf_event_attr *attr, int cpu, int leader_fd)
+{
+    (void)context;
+    return (int)syscall(SYS_perf_event_open, attr, 0, cpu, leader_fd, PERF_FLAG_FD_CLOEXEC);
+}
+
+static int linux_ioctl(void *context, int fd, unsigned request)
+{
+    (void)context;
+    return (int)syscall(SYS_ioctl, fd, request, 0);
+}
+
+static ssize_t linux_read(void *context, int fd, void *buffer, size_t bytes)
+{
+    (void)context;
+    return read(fd, buffer, bytes);
+}
+
+static void linux_close(void *context, int fd)
+{
+    (void)context;
+    close(fd);
+}
+
+const struct perf_calls ms__linux_calls = {linux_open, linux_ioctl, linux_read, linux_close, NULL};
+
+/* A core PMU is called "cpu", or lists its CPUs in "cpus". Others have a "cpumask" or nothing. */
+static void find_core_pmu(struct pmu *pmu)
+{
+    char directory[PATH_MAX];
+    FORMAT(directory, "%s/" PMU_DEVICES, pmu->root);
+    DIR *devices = opendir(directory);
+    if (!devices)
+        return;
+    int core_pmus = 0;
+    for (const struct dirent *entry; (entry = readdir(devices)) != NULL;) {
+        struct ids cpus;
+        uint64_t type;
+        FORMAT(directory, "%s/" PMU_DEVICES "/%s", pmu->root, entry->d_name);
+        bool lists_cpus = ms__file_ids(directory, "cpus", &cpus);
+        if (!(lists_cpus || strcmp(entry->d_name, "cpu") == 0) ||
+            !ms__file_number(directory, "type", &type))
+            continue;
+        core_pmus++;
+        if (!lists_cpus || ms__ids_contain(&cpus, (uint64_t)pmu->machine.cpu)) {
+            FORMAT(pmu->name, "%s", entry->d_name);
+            pmu->type = (uint32_t)type;
+        }
+    }
+    closedir(devices);
+    pmu->is_hybrid = core_pmus > 1 && *pmu->name;
+}
+
+static bool rejects_type_in_config(const struct pmu *pmu)
+{
+    struct perf_event_attr attr = {.size = sizeof attr,
+                                   .type = PERF_TYPE_HARDWARE,
+                                   .config = PERF_COUNT_HW_CPU_CYCLES | (uint64_t)pmu->type << 32,
+                                   .disabled = 1,
+                                   .exclude_kernel = 1,
+                                   .exclude_hv = 1};
+    int fd = pmu->calls->open(pmu->calls->context, &attr, -1, -1);
+    if (fd < 0)
+        return errno == ENOENT;
+    pmu->calls->close(pmu->calls->context, fd);
+    return false;
+}
+
+void ms__pmu_find(struct pmu *pmu, const struct perf_calls *calls, const char *root,
+                  const struct machine *machine)
+{
+    *pmu = (struct pmu){.calls = calls, .root = root, .machine = *machine, .type = PERF_TYPE_RAW};
+    find_core_pmu(pmu);
+    pmu->binds_to_cpu = pmu->is_hybrid && rejects_type_in_config(pmu);
+}

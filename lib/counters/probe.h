@@ -1,0 +1,10 @@
+/* Finds out what counts by running it, since opening an event proves nothing. */
+#pragma once
+
+#include "counters/event.h"
+
+/* Sets the event's outcome, and falls back to getrusage() where that has the same count. */
+void ms__probe_event(const struct pmu *pmu, struct event *event);
+
+/* Whether these events, each of which counts alone, stay on the PMU together. */
+bool ms__probe_group(const struct pmu *pmu, const struct event *const *events, size_t count);

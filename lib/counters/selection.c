@@ -1,0 +1,208 @@
+#include "counters/selection.h"
+
+#include "base/array.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const struct {
+    const char *name, *list;
+} sets[] = {
+    {"default", "instructions/cycles,L1-dcache-load-misses/L1-dcache-loads,LLC-load-misses,"
+                "LLC-store-misses,dTLB-load-misses,page-faults"},
+    {"cache",
+     "instructions,cache-references,cache-misses,L1-dcache-loads,L1-dcache-load-misses,"
+     "L1-dcache-stores,L1-dcache-store-misses,L1-dcache-prefetches,L1-dcache-prefetch-misses,"
+     "L1-icache-loads,L1-icache-load-misses,LLC-loads,LLC-load-misses,LLC-stores,LLC-store-misses,"
+     "LLC-prefetches,LLC-prefetch-misses"},
+    {"tlb",
+     "instructions,L1-dcache-loads,dTLB-loads,dTLB-load-misses,dTLB-stores,dTLB-store-misses,"
+     "iTLB-loads,iTLB-load-misses,page-faults"},
+    {"branch", "instructions,branches,branch-misses,branch-loads,branch-load-misses"},
+    {"ipc", "instructions/cycles"},
+    {"cpi", "cycles/instructions"},
+};
+
+int ms__selection_find(const struct selection *selection, const char *name)
+{
+    int found = -1;
+    for (int i = (int)selection->event_count - 1; i >= 0; i--) {
+        if (strcasecmp(selection->events[i].name, name) == 0)
+            return i;
+        if (strcasecmp(selection->events[i].canonical, name) == 0)
+            found = i;
+    }
+    return found;
+}
+
+struct ratio_name ms__ratio_name(const struct selection *selection, struct ratio ratio)
+{
+    struct ratio_name name;
+    FORMAT(name.text, "%s/%s", selection->events[ratio.top].name,
+           selection->events[ratio.bottom].name);
+    return name;
+}
+
+static int event_order(const struct event *a, const struct event *b)
+{
+    bool a_is_os = event_source(a) == SOURCE_OS, b_is_os = event_source(b) == SOURCE_OS;
+    if (a_is_os != b_is_os)
+        return a_is_os ? 1 : -1;
+    if (a->type != b->type)
+        return a->type < b->type ? -1 : 1;
+    /* The low byte of a cache event names the cache. */
+    uint64_t a_code = __builtin_bswap64(a->config[0]), b_code = __builtin_bswap64(b->config[0]);
+    if (a_code != b_code)
+        return a_code < b_code ? -1 : 1;
+    return strcasecmp(a->name, b->name);
+}
+
+static bool add_event(struct selection *selection, const struct event *event, struct error *error)
+{
+    size_t at = 0;
+    while (at < selection->event_count && event_order(&selection->events[at], event) < 0)
+        at++;
+    if (at < selection->event_count && event_order(&selection->events[at], event) == 0)
+        return true;
+    if (selection->event_count == MAX_EVENTS)
+        return FAIL(error, "more than the limit of %d events", MAX_EVENTS);
+    memmove(&selection->events[at + 1], &selection->events[at],
+            (selection->event_count++ - at) * sizeof *event);
+    selection->events[at] = *event;
+    for (struct ratio *ratio = selection->ratios;
+         ratio < selection->ratios + selection->ratio_count; ratio++) {
+        if (ratio->top >= at)
+            ratio->top++;
+        if (ratio->bottom >= at)
+            ratio->bottom++;
+    }
+    return true;
+}
+
+static int ratio_order(const void *left, const void *right)
+{
+    const struct ratio *a = left, *b = right;
+    return a->top != b->top ? a->top - b->top : a->bottom - b->bottom;
+}
+
+static bool add_ratio(struct selection *selection, const char *top, const char *bottom,
+                      bool was_asked, struct error *error)
+{
+    struct ratio ratio = {(uint16_t)ms__selection_find(selection, top),
+                          (uint16_t)ms__selection_find(selection, bottom), was_asked};
+    for (size_t i = 0; i < selection->ratio_count; i++)
+        if (ratio_order(&selection->ratios[i], &ratio) == 0)
+            return true;
+    if (selection->ratio_count == MAX_RATIOS)
+        return FAIL(error, "more than the limit of %d ratios", MAX_RATIOS);
+    selection->ratios[selection->ratio_count++] = ratio;
+    return true;
+}
+
+static bool copy_name(char name[MAX_EVENT_NAME], const char *text, size_t length,
+                      struct error *error)
+{
+    if (length >= MAX_EVENT_NAME)
+        return FAIL(error, "an event name is longer than the limit of %d bytes",
+                    MAX_EVENT_NAME - 1);
+    memcpy(name, text, length);
+    name[length] = '\0';
+    return true;
+}
+
+/* A slash after a known event makes a ratio. After any other word it opens "pmu/terms/". */
+static bool take_event(const struct pmu *pmu, const char **text, struct event *event,
+                       struct error *error)
+{
+    char name[MAX_EVENT_NAME];
+    const char *start = *text, *end = start + strcspn(start, ",/: ");
+    if (!copy_name(name, start, (size_t)(end - start), error))
+        return false;
+    if (!ms__event_by_name(pmu, name, event)) {
+        end = *end == '/' ? strchr(end + 1, '/') : NULL;
+        if (!end)
+            return FAIL(error, "unknown event '%s'; the info command lists them", name);
+        if (!copy_name(name, start, (size_t)(++end - start), error) ||
+            !ms__event_from_sysfs(pmu, name, event, error))
+            return false;
+        end += *end == 'u';
+    }
+    /* perf's ":u" asks for user mode, which is what is counted anyway. */
+    *text = end + (strncmp(end, ":u", 2) == 0 ? 2 : 0);
+    return true;
+}
+
+static bool take_event_or_ratio(const struct pmu *pmu, const char **text,
+                                struct selection *selection, struct error *error)
+{
+    struct event top, bottom;
+    if (!take_event(pmu, text, &top, error) || !add_event(selection, &top, error))
+        return false;
+    if (**text != '/')
+        return true;
+    (*text)++;
+    return take_event(pmu, text, &bottom, error) && add_event(selection, &bottom, error) &&
+           add_ratio(selection, top.name, bottom.name, true, error);
+}
+
+static bool add_all(const struct pmu *pmu, struct selection *selection, struct error *error)
+{
+    char name[MAX_EVENT_NAME];
+    struct event event;
+    for (size_t i = 0; ms__event_name_at(i, name); i++)
+        if (ms__event_by_name(pmu, name, &event) && !add_event(selection, &event, error))
+            return false;
+    return true;
+}
+
+static bool take_word(const char **text, const char *word)
+{
+    size_t length = strcspn(*text, ", ");
+    if (length != strlen(word) || strncasecmp(*text, word, length) != 0)
+        return false;
+    *text += length;
+    return true;
+}
+
+static bool take_item(const struct pmu *pmu, const char **text, struct selection *selection,
+                      struct error *error)
+{
+    if (take_word(text, "all"))
+        return add_all(pmu, selection, error);
+    for (size_t i = 0; i < COUNT_OF(sets); i++) {
+        if (!take_word(text, sets[i].name))
+            continue;
+        for (const char *member = sets[i].list; *member; member += *member == ',')
+            if (!take_event_or_ratio(pmu, &member, selection, error))
+                return false;
+        return true;
+    }
+    return take_event_or_ratio(pmu, text, selection, error);
+}
+
+bool ms__selection_parse(const struct pmu *pmu, const char *list, struct selection *selection,
+                         struct error *error)
+{
+    selection->event_count = selection->ratio_count = 0;
+    do {
+        list += strspn(list, " ");
+        if (!take_item(pmu, &list, selection, error))
+            return false;
+        list += strspn(list, " ");
+        if (*list && *list != ',')
+            return FAIL(error,
+                        "unexpected '%.40s' after an event; separate events with commas, and note "
+                        "that the only modifier is :u",
+                        list);
+    } while (*list++);
+
+    for (const struct event *event = selection->events;
+         event < selection->events + selection->event_count; event++)
+        if (event->denominator && ms__selection_find(selection, event->denominator) >= 0 &&
+            !add_ratio(selection, event->name, event->denominator, false, error))
+            return false;
+    qsort(selection->ratios, selection->ratio_count, sizeof *selection->ratios, ratio_order);
+    return true;
+}

@@ -1,0 +1,21 @@
+/* Counts instructions exactly, with no PMU, by single-stepping a forked copy of this thread. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+enum step_result {
+    STEP_IN_CHILD, /* this is the copy: do the work, then call ms__step_finish() */
+    STEP_COUNTED,
+    STEP_OVER_BUDGET, /* or stopped */
+    STEP_DENIED,
+    STEP_FAILED,
+};
+
+/* Returns twice, as fork() does. Each instruction stepped is taken from `*budget`. */
+enum step_result ms__step_fork(uint64_t *budget, const atomic_int *stop, uint64_t *instructions,
+                               struct error *error);
+
+_Noreturn void ms__step_finish(void);

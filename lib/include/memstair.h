@@ -1,0 +1,217 @@
+/*
+ * memstair: count what a piece of code does to caches and memory, on Linux.
+ *
+ * There are two levels. ms_counters_* counts a region of any program. The rest turns a function
+ * into a kernel with the whole memstair command line: sweeps, counters, the model, CSV and plots.
+ *
+ * Names that start with ms_ or MS_ are reserved. The library never exits and never prints unasked.
+ */
+#ifndef MEMSTAIR_H
+#define MEMSTAIR_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* ---- Counting a region ---------------------------------------------------------------------- */
+
+/* Counts the thread that opened it, in user mode. Each thread may have its own. */
+typedef struct ms_counters ms_counters;
+
+/*
+ * Opens events, sets and ratios named as for `memstair run -e`; NULL opens the default ones.
+ * An event that this machine cannot count is no error: ms_counters_reason() explains it.
+ * Returns NULL for a name that is not understood, with the cause in `error` (which may be NULL).
+ */
+ms_counters *ms_counters_open(const char *events, char *error, size_t error_bytes);
+
+/* Each start and stop adds to the totals. Both return 0, or -1 if called out of turn. */
+int ms_counters_start(ms_counters *counters);
+int ms_counters_stop(ms_counters *counters);
+
+/* Sets the totals to zero. */
+void ms_counters_reset(ms_counters *counters);
+
+/*
+ * The total, up to the last stop, of an event, of a ratio such as "instructions/cycles", or of
+ * "ns". NaN if it was not counted for the whole time: counts are never scaled.
+ */
+double ms_counters_read(const ms_counters *counters, const char *name);
+
+/* Why ms_counters_read() gives NaN, or NULL if it does not. Valid until the counters are closed. */
+const char *ms_counters_reason(const ms_counters *counters, const char *name);
+
+/* Prints the time, each event and each ratio, for people to read. Returns 0, or -1 on error. */
+int ms_counters_print(const ms_counters *counters, FILE *out);
+
+/* Accepts NULL. */
+void ms_counters_close(ms_counters *counters);
+
+/* ---- Declaring kernels ---------------------------------------------------------------------- */
+
+typedef struct ms_suite ms_suite;
+typedef struct ms_kernel ms_kernel;
+typedef struct ms_state ms_state;
+
+/*
+ * A kernel declares its work, asks for memory, sets up, loops while ms_next() hands out steps,
+ * and checks its answer. It is called several times for each size, once on every thread. The first
+ * call only finds the footprint, before anything is measured: ms_alloc() then returns NULL.
+ */
+typedef void ms_kernel_fn(ms_state *state, void *arg);
+
+enum ms_flag {
+    /* It sleeps on locks: context switches are no disturbance, and threads may outnumber CPUs. */
+    MS_BLOCKS = 1,
+    /* Its size names a CPU. Thread 1 runs there and serves thread 0, whose operations count. */
+    MS_PAIRED = 2,
+    /* Its set-up leaves the caches as a long run would, so the harness need not warm them. */
+    MS_WARMS_ITSELF = 4
+};
+
+enum ms_property {
+    MS_ABOUT = 0,      /* one line on what it shows */
+    MS_SIZE_MEANS = 1, /* default "bytes" */
+    MS_PER = 2,        /* its operation; default "op". With "byte" it also gets a GB/s row */
+    MS_SIZES = 3,      /* default for --sizes; "4K..64M" */
+    MS_THREADS = 4,    /* default for --threads; "1" */
+    MS_PAGES = 5,      /* default for --pages; "small" */
+    MS_EVENTS = 6,     /* events to add to the default ones */
+    /* Its sizes in the survey; default MS_SIZES. "" leaves it out. */
+    MS_SURVEY_SIZES = 7,
+    /* Sizes that the survey also runs on 2, 4, 8... threads; default none. */
+    MS_SURVEY_THREADED_SIZES = 8
+};
+
+/*
+ * None of these needs its result checked: ms_main() reports the first mistake or lack of memory.
+ * Text is not copied, and must last until ms_main() returns. `flags` is a sum of ms_flag values.
+ */
+ms_suite *ms_suite_new(void);
+ms_kernel *ms_add(ms_suite *suite, const char *name, ms_kernel_fn *function, void *arg,
+                  unsigned flags);
+void ms_set(ms_kernel *kernel, enum ms_property property, const char *value);
+
+/* Adds `--name VALUE` to the `run` command. */
+void ms_add_option(ms_suite *suite, const char *name, const char *default_value, const char *help);
+
+/* Runs the command line, frees the suite and returns the exit status. */
+int ms_main(ms_suite *suite, int argc, char **argv);
+
+/* ---- Inside a kernel ------------------------------------------------------------------------ */
+
+uint64_t ms_size(const ms_state *state);
+
+/* This thread's number, from 0, and how many threads there are. */
+unsigned ms_thread(const ms_state *state);
+unsigned ms_threads(const ms_state *state);
+
+/* The sizes of a cache line and of the last cache: as advertised, or typical if they are not. */
+size_t ms_line_bytes(const ms_state *state);
+size_t ms_cache_bytes(const ms_state *state);
+
+/* An option's value. Read as a size ("16K"), a malformed one fails the run and gives 0. */
+const char *ms_option(ms_state *state, const char *name);
+uint64_t ms_option_size(ms_state *state, const char *name);
+
+/*
+ * Declares that one whole execution does `ops` operations in `steps` equal steps. Results are per
+ * operation; ms_next() hands out steps. Call it before ms_alloc(). The default is 1 in 1.
+ */
+void ms_work(ms_state *state, uint64_t ops, uint64_t steps);
+
+/*
+ * Page-aligned memory that this thread has already touched and the harness owns. Its contents are
+ * arbitrary. Ask for every buffer first, then return at once if one is NULL.
+ */
+void *ms_alloc(ms_state *state, uint64_t bytes);
+
+/*
+ * The size of the previous call in this sweep, or 0. If it is not 0, it is no larger than this
+ * size and the first buffer is where and as that call left it, so a shuffle can be extended.
+ */
+uint64_t ms_previous_size(const ms_state *state);
+
+/*
+ * A zeroed, page-aligned block of MS_SHARED_BYTES that all threads see, or NULL when ms_alloc()
+ * would be. What one thread writes before a call to ms_next(), all see after it.
+ */
+#define MS_SHARED_BYTES 262144
+void *ms_shared(ms_state *state);
+
+/* A number below `bound`, repeatable for a given --seed. */
+uint64_t ms_random(ms_state *state, uint64_t bound);
+
+/*
+ * Ends the previous slice of work and returns how many steps to do next, or 0 when finished. Only
+ * what runs between two calls is measured. Carry on from where the last slice stopped, and start
+ * over at the end of an execution. Every thread is given the same number at the same time.
+ */
+uint64_t ms_next(ms_state *state);
+
+/* Marks the useful part of a step. The rest is reported as overhead. */
+void ms_useful_begin(ms_state *state);
+void ms_useful_end(ms_state *state);
+
+/* Adds to the `note` column, for example to record a choice made at run time. */
+__attribute__((format(printf, 2, 3))) void ms_note(ms_state *state, const char *format, ...);
+
+/* Refuses this size or reports a wrong answer, which ends the run. Return after calling it. */
+__attribute__((format(printf, 2, 3))) void ms_fail(ms_state *state, const char *format, ...);
+
+/* ---- Kernels that the cache model can follow ------------------------------------------------ */
+
+typedef struct ms_trace ms_trace;
+
+/* Used by the macros below. ms_tracing() is NULL unless this call is being modelled. */
+ms_trace *ms_tracing(ms_state *state);
+void ms_trace_access(ms_trace *trace, const volatile void *address, size_t bytes, int is_store);
+
+#pragma GCC visibility pop
+
+/*
+ * Write the kernel as `MS_INLINE void body(ms_state *, void *arg, ms_trace *trace)`, with MS_LOAD
+ * and MS_STORE for the accesses that matter. MS_TRACED_KERNEL(name, body) then defines the kernel
+ * `name` with two copies of it; in the timed one, `trace` is a constant NULL and costs nothing.
+ */
+#define MS_INLINE static inline __attribute__((always_inline))
+
+#define MS_TRACED_KERNEL(name, body)                                                               \
+    static void name(ms_state *state, void *arg)                                                   \
+    {                                                                                              \
+        ms_trace *trace = ms_tracing(state);                                                       \
+        if (trace)                                                                                 \
+            body(state, arg, trace);                                                               \
+        else                                                                                       \
+            body(state, arg, NULL);                                                                \
+    }
+
+/* Exactly one access of the pointer's type, which no compiler may drop, merge or vectorise. */
+#define MS_LOAD(trace, pointer)                                                                    \
+    (*(__typeof__(*(pointer)) volatile *)ms_traced(trace, pointer, sizeof(__typeof__(*(pointer))), \
+                                                   0))
+#define MS_STORE(trace, pointer, value)                                                            \
+    __extension__({                                                                                \
+        __typeof__(*(pointer)) ms_value = (value);                                                 \
+        *(__typeof__(*(pointer)) volatile *)ms_traced(                                             \
+            trace, pointer, sizeof(__typeof__(*(pointer))), 1) = ms_value;                         \
+    })
+
+MS_INLINE void *ms_traced(ms_trace *trace, const volatile void *address, size_t bytes, int is_store)
+{
+    if (trace)
+        ms_trace_access(trace, address, bytes, is_store);
+    return (void *)address;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

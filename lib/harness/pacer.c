@@ -1,0 +1,36 @@
+#include "harness/pacer.h"
+
+#include <math.h>
+
+#define MAX_STEPS (UINT64_C(1) << 44)
+
+/* Aims a little long, so that ordinary jitter does not make the next slice too short. */
+static void resize(struct pacer *pacer, uint64_t elapsed_ns)
+{
+    double factor = fmin(16, 1.2 * (double)pacer->least_ns / fmax((double)elapsed_ns, 1));
+    pacer->steps = (uint64_t)ceil((double)pacer->steps * factor);
+}
+
+enum slice_use ms__pacer_judge(struct pacer *pacer, uint64_t elapsed_ns, bool was_disturbed)
+{
+    bool was_warm = pacer->is_warm;
+    pacer->warmed_steps += pacer->steps;
+    pacer->warmed_ns += elapsed_ns;
+    pacer->is_warm =
+        pacer->warmed_steps >= pacer->warm_up_steps || pacer->warmed_ns >= pacer->warm_up_ns;
+    if (elapsed_ns < pacer->least_ns) {
+        resize(pacer, elapsed_ns);
+        return pacer->steps > MAX_STEPS ? SLICE_TAKES_NO_TIME : SLICE_DISCARDED;
+    }
+    if (!was_warm)
+        return SLICE_DISCARDED;
+    if (was_disturbed && pacer->retakes < MAX_RETAKES) {
+        /* Whatever ran in between has had the caches. */
+        pacer->retakes++;
+        pacer->is_warm = false;
+        pacer->warmed_steps = pacer->warmed_ns = 0;
+        return SLICE_RETAKEN;
+    }
+    pacer->retakes = 0;
+    return was_disturbed ? SLICE_NOISY_SAMPLE : SLICE_SAMPLE;
+}

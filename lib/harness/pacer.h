@@ -1,0 +1,30 @@
+/* Decides, from how long each slice of work took, how large the next is and whether it is a sample.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MAX_RETAKES = 3 };
+
+struct pacer {
+    /* Set these, and zero the rest. */
+    uint64_t least_ns;      /* a shorter slice is never a sample */
+    uint64_t warm_up_steps; /* warming up ends after this many steps, */
+    uint64_t warm_up_ns;    /* or after this long */
+    uint64_t steps;         /* the size of the next slice, at least 1 */
+
+    bool is_warm;
+    uint64_t warmed_steps, warmed_ns;
+    unsigned retakes;
+};
+
+enum slice_use {
+    SLICE_DISCARDED, /* it was calibration or warm-up */
+    SLICE_RETAKEN,
+    SLICE_SAMPLE,
+    SLICE_NOISY_SAMPLE,  /* disturbed, but out of retakes */
+    SLICE_TAKES_NO_TIME, /* however many steps it is given */
+};
+
+enum slice_use ms__pacer_judge(struct pacer *pacer, uint64_t elapsed_ns, bool was_disturbed);

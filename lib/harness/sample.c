@@ -1,0 +1,85 @@
+#include "harness/sample.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static double ops_done(const struct sample *sample, const struct sweep *sweep,
+                       const struct point *point)
+{
+    return (double)sample->steps * (double)point->ops / (double)point->steps *
+           working_threads(sweep);
+}
+
+static double count_of(const struct sample *sample, const struct plan *plan, size_t event)
+{
+    return ms__delta_count(&sample->delta, &plan->selection, &plan->passes[sample->pass], event);
+}
+
+/* Every thread is charged the wall time, from the first start to the last finish. */
+static void derive_times(const struct sample *sample, const struct sweep *sweep, double ops,
+                         double *values)
+{
+    double wall_ns = (double)(sample->delta.end_ns - sample->delta.start_ns);
+    values[METRIC_NS] = wall_ns * working_threads(sweep) / ops;
+    if (strcmp(ms__kernel_property(sweep->kernel, MS_PER), "byte") == 0)
+        values[METRIC_BANDWIDTH] = ops / wall_ns;
+    if (!sample->has_useful)
+        return;
+    values[METRIC_WORK_NS] = (double)sample->useful_ns / ops;
+    values[METRIC_OVERHEAD_NS] = values[METRIC_NS] - values[METRIC_WORK_NS];
+    values[METRIC_OVERHEAD_SHARE] = values[METRIC_OVERHEAD_NS] / values[METRIC_NS];
+    values[METRIC_DISTURBED_NS] = (double)sample->disturbed_useful_ns / ops;
+}
+
+static void derive_counts(const struct sample *sample, const struct plan *plan, double ops,
+                          double *values)
+{
+    const struct selection *selection = &plan->selection;
+    for (size_t i = 0; i < selection->event_count; i++)
+        if (plan->event_pass[i] == sample->pass)
+            values[i] = count_of(sample, plan, i) / ops;
+    for (size_t i = 0; i < selection->ratio_count; i++)
+        if (plan->ratio_pass[i] == sample->pass)
+            values[selection->event_count + i] =
+                count_of(sample, plan, selection->ratios[i].top) /
+                count_of(sample, plan, selection->ratios[i].bottom);
+}
+
+bool ms__sample_record(const struct sample *sample, const struct sweep *sweep, struct point *point,
+                       unsigned round, size_t capacity)
+{
+    double values[FIXED_METRICS + MAX_EVENTS + MAX_RATIOS];
+    double ops = ops_done(sample, sweep, point);
+    size_t count = metric_count(sweep);
+    for (size_t metric = 0; metric < count; metric++)
+        values[metric] = NAN;
+    if (sample->splits_cycles) {
+        size_t cycles = (size_t)ms__selection_find(&sweep->plan->selection, "cycles");
+        values[METRIC_OVERHEAD_CYCLES] =
+            (count_of(sample, sweep->plan, cycles) - sample->useful_cycles) / ops;
+        values[METRIC_WORK_CYCLES] = sample->delta.group_ran ? sample->useful_cycles / ops : NAN;
+    } else {
+        if (sample->pass == 0)
+            derive_times(sample, sweep, ops, values);
+        derive_counts(sample, sweep->plan, ops, &values[FIXED_METRICS]);
+    }
+    for (size_t metric = 0; metric < count; metric++)
+        if (isfinite(values[metric]) && !ms__tally_add(&point->tallies[metric], capacity, round,
+                                                       values[metric], sample->is_noisy))
+            return false;
+    return true;
+}
+
+void ms__sample_log(FILE *out, const struct sample *sample, const struct sweep *sweep,
+                    const struct point *point, unsigned round, const char *remark)
+{
+    const struct selection *selection = &sweep->plan->selection;
+    fprintf(out, "%s size=%" PRIu64 " threads=%u round=%u pass=%d ops=%.0f ns=%" PRIu64,
+            sweep->kernel->name, point->size, sweep->threads, round + 1, sample->pass + 1,
+            ops_done(sample, sweep, point), sample->delta.end_ns - sample->delta.start_ns);
+    for (size_t i = 0; i < selection->event_count; i++)
+        if (!isnan(count_of(sample, sweep->plan, i)))
+            fprintf(out, " %s=%.0f", selection->events[i].name, count_of(sample, sweep->plan, i));
+    fprintf(out, "%s%s\n", sample->delta.group_ran ? "" : " (group descheduled)", remark);
+}

@@ -1,0 +1,27 @@
+/* Turns one slice of work, summed over its threads, into figures per operation. */
+#pragma once
+
+#include "counters/meter.h"
+#include "harness/job.h"
+
+struct sample {
+    uint64_t steps;
+    int pass;
+    struct delta delta;
+    bool is_noisy;
+    /*
+     * For a kernel that marks its useful work. Reading counters round each stretch would swamp the
+     * time, so cycles are split in samples of their own.
+     */
+    bool has_useful, splits_cycles;
+    uint64_t useful_ns, disturbed_useful_ns;
+    double useful_cycles;
+};
+
+/* False if out of memory. */
+bool ms__sample_record(const struct sample *sample, const struct sweep *sweep, struct point *point,
+                       unsigned round, size_t capacity);
+
+/* One line with the raw deltas. */
+void ms__sample_log(FILE *out, const struct sample *sample, const struct sweep *sweep,
+                    const struct point *point, unsigned round, const char *remark);

@@ -1,0 +1,34 @@
+#include "harness/tally.h"
+
+#include "base/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+bool ms__tally_add(struct tally *tally, size_t capacity, unsigned round, double value,
+                   bool is_noisy)
+{
+    if (!tally->values)
+        tally->values = calloc(capacity, sizeof *tally->values);
+    if (!tally->values)
+        return false;
+    tally->values[tally->count++] = value;
+    tally->in_round[round]++;
+    tally->is_noisy |= is_noisy;
+    return true;
+}
+
+void ms__tally_summarise(struct tally *tally, struct row *row, char *note, size_t note_bytes)
+{
+    double medians[ROUNDS];
+    size_t rounds = 0;
+    for (size_t round = 0, first = 0; round < ROUNDS; first += tally->in_round[round++])
+        if (tally->in_round[round] > 0)
+            medians[rounds++] = ms__median(&tally->values[first], tally->in_round[round]);
+    row->stats = ms__summarise(tally->values, tally->count);
+    row->samples = tally->count;
+    row->status = tally->is_noisy ? STATUS_NOISY : STATUS_OK;
+    if (rounds > 1 && row->stats.median > 0)
+        ms__append(note, note_bytes, "%s" ROUNDS_NOTE, *note ? " " : "", rounds,
+                   1e6 * ms__robust_stddev(medians, rounds) / row->stats.median);
+}

@@ -1,0 +1,20 @@
+/* The samples of one metric at one point. */
+#pragma once
+
+#include "table/rows.h"
+
+enum { ROUNDS = 12 };
+
+struct tally {
+    double *values; /* allocated with the first sample */
+    uint32_t count;
+    uint32_t in_round[ROUNDS];
+    bool is_noisy;
+};
+
+/* Samples arrive in round order, `capacity` at most. False if out of memory. */
+bool ms__tally_add(struct tally *tally, size_t capacity, unsigned round, double value,
+                   bool is_noisy);
+
+/* Fills the row's statistics and status, and appends the spread between rounds to `note`. */
+void ms__tally_summarise(struct tally *tally, struct row *row, char *note, size_t note_bytes);

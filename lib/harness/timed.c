@@ -1,0 +1,292 @@
+/* Runs a point on a team of pinned threads. Thread 0 is the caller, and decides for all. */
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "harness/barrier.h"
+#include "harness/pacer.h"
+#include "harness/sample.h"
+#include "harness/state.h"
+#include "harness/visit.h"
+#include "machine/cpus.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LEAST_SAMPLE_NS = 200000,
+    LEAST_TEAM_SAMPLE_NS = 1000000, /* long enough to hide the threads' uneven starts */
+    SAMPLE_PER_READING = 100,
+    LEAST_WARM_UP_NS = 500000,
+    WARM_UP_BYTES_PER_NS = 8, /* a slow machine's memory bandwidth */
+};
+
+struct member {
+    struct team *team;
+    unsigned thread;
+    pthread_t handle;
+    struct pmu pmu;
+    struct meter *meter, own_meter;
+    uint64_t reading_ns; /* the cost of the two counter readings round a slice */
+
+    bool is_running;
+    struct delta delta;
+    bool has_useful;
+    uint64_t useful_ns, useful_start_ns;
+    double useful_cycles;
+    struct group_reading useful_before;
+    char apart[128]; /* keeps neighbours in the array off each other's cache lines */
+};
+
+struct team {
+    const struct visit *visit;
+    unsigned round, samples, taken;
+    struct pacer pacer;
+    struct sample next; /* its steps, pass and splits_cycles say what to run; 0 steps ends it */
+    int cycles_event;
+    struct barrier barrier;
+    struct error *error;
+    struct member members[];
+};
+
+static void give_up(struct team *team, const struct error *cause)
+{
+    if (ms__barrier_break(&team->barrier))
+        *team->error = *cause;
+}
+
+static struct sample gather(const struct team *team)
+{
+    const struct sweep *sweep = team->visit->sweep;
+    struct sample sample = team->next;
+    sample.delta = team->members[0].delta;
+    for (const struct member *member = team->members; member < team->members + sweep->threads;
+         member++) {
+        if (member->thread > 0)
+            ms__delta_merge(&sample.delta, &member->delta, sweep->plan->passes[sample.pass].count);
+        sample.has_useful |= member->has_useful;
+        sample.useful_ns += member->useful_ns;
+        sample.useful_cycles += member->useful_cycles;
+        sample.disturbed_useful_ns += member->delta.preemptions > 0 ? member->useful_ns : 0;
+    }
+    return sample;
+}
+
+/* After the last pass comes one that splits cycles, if the kernel marks its useful work. */
+static bool advance_pass(struct team *team, bool has_useful)
+{
+    const struct plan *plan = team->visit->sweep->plan;
+    team->taken = 0;
+    if (team->next.splits_cycles)
+        return false;
+    if ((size_t)++team->next.pass < plan->pass_count)
+        return true;
+    team->next.splits_cycles = true;
+    team->next.pass = team->cycles_event < 0 ? NO_PASS : plan->event_pass[team->cycles_event];
+    return has_useful && team->next.pass != NO_PASS;
+}
+
+/* Accounts for the slice that all threads have just run, and says whether to run another. */
+static bool judge(struct team *team, ms_state *state)
+{
+    const struct visit *visit = team->visit;
+    const struct request *request = &visit->job->request;
+    struct sample sample = gather(team);
+    bool was_switched =
+        sample.delta.usage[USAGE_SWITCHES] > 0 && !(visit->sweep->kernel->flags & MS_BLOCKS);
+    team->pacer.least_ns =
+        MAX(team->pacer.least_ns, SAMPLE_PER_READING * team->members[0].reading_ns);
+    enum slice_use use = ms__pacer_judge(&team->pacer, sample.delta.end_ns - sample.delta.start_ns,
+                                         was_switched || !sample.delta.group_ran);
+    if (use == SLICE_TAKES_NO_TIME) {
+        ms_fail(state, "its steps take no time; was the work optimised away?");
+        return false;
+    }
+    sample.is_noisy = use == SLICE_NOISY_SAMPLE;
+    if (use != SLICE_DISCARDED && request->sample_log)
+        ms__sample_log(request->sample_log, &sample, visit->sweep, visit->point, team->round,
+                       use == SLICE_RETAKEN ? " retaken"
+                       : sample.is_noisy    ? " noisy"
+                                            : "");
+    if (use == SLICE_DISCARDED || use == SLICE_RETAKEN)
+        return true;
+    if (!ms__sample_record(&sample, visit->sweep, visit->point, team->round, request->samples)) {
+        ms_fail(state, "out of memory");
+        return false;
+    }
+    return ++team->taken < team->samples || advance_pass(team, sample.has_useful);
+}
+
+static uint64_t time_readings(const struct group *group)
+{
+    uint64_t least_ns = UINT64_MAX;
+    for (int try = 0; try < 3; try++) {
+        struct group_reading reading;
+        uint64_t start_ns = now_ns();
+        ms__group_read(group, &reading);
+        ms__group_read(group, &reading);
+        uint64_t elapsed_ns = now_ns() - start_ns;
+        least_ns = MIN(least_ns, elapsed_ns);
+    }
+    return least_ns;
+}
+
+static void use_pass(struct member *member, const struct plan *plan, int pass)
+{
+    bool changes = member->meter->pass != &plan->passes[pass];
+    if (changes) {
+        ms__meter_open(member->meter, &member->pmu, &plan->selection, &plan->passes[pass]);
+        ms__group_enable(&member->meter->group);
+    }
+    if (changes || !member->is_running)
+        member->reading_ns = time_readings(&member->meter->group);
+}
+
+static uint64_t next_slice(ms_state *state)
+{
+    struct member *member = state->driver;
+    struct team *team = member->team;
+    if (member->is_running)
+        ms__meter_stop(member->meter, &member->delta);
+    if (!ms__barrier_wait(&team->barrier))
+        return 0;
+    if (member->thread == 0) {
+        bool goes_on = !*state->job->request.stop && (!member->is_running || judge(team, state));
+        team->next.steps = goes_on ? team->pacer.steps : 0;
+    }
+    if (!ms__barrier_wait(&team->barrier) || team->next.steps == 0)
+        return 0;
+
+    uint64_t steps = team->next.steps;
+    use_pass(member, state->sweep->plan, team->next.pass);
+    member->is_running = true;
+    member->useful_ns = 0;
+    member->useful_cycles = 0;
+    ms__meter_prepare(member->meter);
+    if (!ms__barrier_wait(&team->barrier))
+        return 0;
+    ms__meter_start(member->meter);
+    return steps;
+}
+
+static void mark_useful_cycles(struct member *member, bool begins)
+{
+    const struct meter *meter = member->meter;
+    struct group_reading after;
+    ms__group_read(&meter->group, begins ? &member->useful_before : &after);
+    if (begins)
+        return;
+    int slot = ms__pass_slot(meter->pass, (size_t)member->team->cycles_event);
+    bool ran = !meter->is_broken &&
+               ms__group_ran_throughout(&meter->group, &member->useful_before, &after);
+    member->useful_cycles +=
+        ran ? (double)(after.values[slot] - member->useful_before.values[slot]) : NAN;
+}
+
+static void mark_useful(ms_state *state, bool begins)
+{
+    struct member *member = state->driver;
+    member->has_useful = true;
+    if (member->team->next.splits_cycles)
+        mark_useful_cycles(member, begins);
+    else if (begins)
+        member->useful_start_ns = now_ns();
+    else
+        member->useful_ns += now_ns() - member->useful_start_ns;
+}
+
+static bool take_cpu(struct member *member, struct error *error)
+{
+    const struct visit *visit = member->team->visit;
+    const struct job *job = visit->job;
+    member->pmu = job->pmu;
+    if (member->thread == 0)
+        return true;
+    uint16_t cpu = visit->sweep->kernel->flags & MS_PAIRED
+                       ? (uint16_t)visit->point->size
+                       : job->cpus.values[member->thread % job->cpus.count];
+    if (!ms__cpus_pin(&cpu, 1, error))
+        return false;
+    struct machine machine = job->pmu.machine;
+    machine.cpu = cpu;
+    if (job->pmu.is_hybrid)
+        ms__pmu_find(&member->pmu, job->pmu.calls, job->pmu.root, &machine);
+    return true;
+}
+
+static void *run_member(void *argument)
+{
+    struct member *member = argument;
+    const struct visit *visit = member->team->visit;
+    struct error error;
+    ms_state state = ms__state_new(visit->job, visit->sweep, visit->point->size, member->thread,
+                                   member->team->round);
+    state.previous_size = visit->previous_size;
+    state.next = next_slice;
+    state.mark_useful = mark_useful;
+    state.driver = member;
+    if (!take_cpu(member, &error) ||
+        !ms__state_lend(&state, arena_of(visit->job, visit->sweep, member->thread), visit->point,
+                        &error) ||
+        !ms__state_call(&state, &error))
+        give_up(member->team, &error);
+    if (member->thread == 0)
+        FORMAT(visit->point->note, "%s", state.note);
+    ms__meter_close(&member->own_meter);
+    return NULL;
+}
+
+/* Warming up is two executions, or as long as it could take to fill the caches they reach. */
+static struct pacer first_pace(const struct visit *visit)
+{
+    uint64_t cached_bytes =
+        MIN(visit->point->bytes, ms__machine_last_cache_bytes(&visit->job->pmu.machine));
+    bool warms_itself = visit->sweep->kernel->flags & MS_WARMS_ITSELF;
+    return (struct pacer){
+        .least_ns = visit->sweep->threads > 1 ? LEAST_TEAM_SAMPLE_NS : LEAST_SAMPLE_NS,
+        .warm_up_steps = 2 * visit->point->steps,
+        .warm_up_ns = warms_itself ? LEAST_SAMPLE_NS
+                                   : MAX(LEAST_WARM_UP_NS, cached_bytes / WARM_UP_BYTES_PER_NS),
+        .steps = MAX(visit->point->slice_steps, 1),
+    };
+}
+
+bool ms__visit_timed(const struct visit *visit, unsigned round, unsigned samples,
+                     struct meter *meter, struct error *error)
+{
+    unsigned threads = visit->sweep->threads, started = 1;
+    struct team *team = calloc(1, sizeof *team + threads * sizeof *team->members);
+    if (!team)
+        return FAIL_NO_MEMORY(error);
+    *team =
+        (struct team){.visit = visit,
+                      .round = round,
+                      .samples = samples,
+                      .pacer = first_pace(visit),
+                      .cycles_event = ms__selection_find(&visit->sweep->plan->selection, "cycles"),
+                      .barrier = {.threads = threads},
+                      .error = error};
+    for (unsigned thread = 0; thread < threads; thread++) {
+        struct member *member = &team->members[thread];
+        *member = (struct member){
+            .team = team, .thread = thread, .meter = thread == 0 ? meter : &member->own_meter};
+    }
+    for (; started < threads; started++) {
+        int failure = pthread_create(&team->members[started].handle, NULL, run_member,
+                                     &team->members[started]);
+        if (failure != 0) {
+            struct error cause;
+            ms__error_set(&cause, "cannot start thread %u: %s", started + 1, strerror(failure));
+            give_up(team, &cause);
+            break;
+        }
+    }
+    run_member(&team->members[0]);
+    while (started > 1)
+        pthread_join(team->members[--started].handle, NULL);
+    visit->point->slice_steps = team->pacer.steps;
+    bool ok = !team->barrier.is_broken;
+    free(team);
+    return ok;
+}

@@ -1,0 +1,166 @@
+/*
+ * Included by vector.c once for each instruction set, with these defined:
+ *   PATH(name)    a name made unique to the set
+ *   PATH_NAME     what --isa calls it
+ *   TARGET        the attribute that enables it
+ *   VECTOR_BYTES  its width
+ *   STORE_PAIR_NT(to, first, second), FENCE()  its non-temporal stores
+ */
+
+typedef double PATH(reals) __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef uint64_t PATH(words) __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef uint32_t PATH(ints) __attribute__((vector_size(VECTOR_BYTES), may_alias));
+#define REALS PATH(reals)
+#define WORDS PATH(words)
+#define INTS PATH(ints)
+
+TARGET MS_INLINE REALS PATH(value_at)(enum stream_loop loop, const struct streams *streams,
+                                      size_t offset)
+{
+    if (loop == LOOP_WRITE || loop == LOOP_WRITE_NT)
+        return streams->scalar - (REALS){0};
+    REALS first = *(const volatile REALS *)(const void *)(streams->first + offset);
+    if (loop == LOOP_COPY || loop == LOOP_COPY_NT)
+        return first;
+    return first +
+           streams->scalar * *(const volatile REALS *)(const void *)(streams->second + offset);
+}
+
+/* Moves one chunk, two vectors at a time. Reading has two sums so that no add waits for the last.
+ */
+TARGET MS_INLINE void PATH(move_chunk)(enum stream_loop loop, const struct streams *streams,
+                                       size_t offset, WORDS sums[2])
+{
+#pragma GCC unroll 8
+    for (size_t within = 0; within < CHUNK_BYTES; within += 2 * (size_t)VECTOR_BYTES) {
+        size_t at = offset + within;
+        if (loop == LOOP_READ) {
+            const volatile WORDS *from = (const void *)(streams->first + at);
+            sums[0] += from[0];
+            sums[1] += from[1];
+            continue;
+        }
+        REALS first = PATH(value_at)(loop, streams, at),
+              second = PATH(value_at)(loop, streams, at + VECTOR_BYTES);
+        REALS *to = (void *)(streams->target + at);
+        if (loop >= LOOP_WRITE_NT) {
+            STORE_PAIR_NT(to, first, second);
+        } else {
+            ((volatile REALS *)to)[0] = first;
+            ((volatile REALS *)to)[1] = second;
+        }
+    }
+}
+
+TARGET MS_INLINE void PATH(walk)(enum stream_loop loop, struct streams *shared, uint64_t steps)
+{
+    struct streams streams = *shared; /* a copy that the stores cannot alias stays in registers */
+    WORDS sums[STREAMS][2] = {{{0}}};
+    for (uint64_t bytes = steps * CHUNK_BYTES; bytes > 0;) {
+        size_t end = streams.at + (size_t)smaller(bytes, streams.stream_bytes - streams.at);
+        bytes -= end - streams.at;
+        for (size_t at = streams.at; at < end; at += CHUNK_BYTES)
+#pragma GCC unroll 8
+            for (size_t stream = 0; stream < STREAMS; stream++)
+                PATH(move_chunk)(loop, &streams, stream * streams.stream_bytes + at, sums[stream]);
+        streams.at = end == streams.stream_bytes ? 0 : end;
+    }
+    if (loop >= LOOP_WRITE_NT)
+        FENCE();
+    WORDS total = {0};
+#pragma GCC unroll 8
+    for (size_t stream = 0; stream < STREAMS; stream++)
+        total += sums[stream][0] + sums[stream][1];
+    for (size_t lane = 0; lane < VECTOR_BYTES / sizeof(uint64_t); lane++)
+        streams.sum += total[lane];
+    *shared = streams;
+}
+
+/* Each case is its own copy of the loop, with the choice folded away. */
+TARGET static void PATH(stream)(enum stream_loop loop, struct streams *streams, uint64_t steps)
+{
+#define CASE(constant)                                                                             \
+    case constant:                                                                                 \
+        PATH(walk)(constant, streams, steps);                                                      \
+        break
+    switch (loop) {
+        CASE(LOOP_READ);
+        CASE(LOOP_WRITE);
+        CASE(LOOP_COPY);
+        CASE(LOOP_TRIAD);
+        CASE(LOOP_WRITE_NT);
+        CASE(LOOP_COPY_NT);
+        CASE(LOOP_TRIAD_NT);
+    default:
+        break;
+    }
+#undef CASE
+}
+
+#define LANES (VECTOR_BYTES / sizeof(uint32_t))
+
+/* A tile of c, TILE_ROWS by two vectors, stays in registers through a whole dot product. */
+TARGET MS_INLINE void PATH(multiply_tile)(const struct matrices *matrices, size_t row,
+                                          size_t column, ms_trace *trace)
+{
+    size_t order = matrices->order;
+    const INTS *panel = (const void *)matrices->panel;
+    const uint32_t *rows[TILE_ROWS];
+    INTS sums[TILE_ROWS][2] = {{{0}}};
+#pragma GCC unroll 8
+    for (size_t i = 0; i < TILE_ROWS; i++)
+        rows[i] = &matrices->a[smaller(row + i, order - 1) * order];
+    for (size_t k = 0; k < order; k++) {
+        INTS left = MS_LOAD(trace, &panel[2 * k]), right = MS_LOAD(trace, &panel[2 * k + 1]);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < TILE_ROWS; i++) {
+            uint32_t factor = MS_LOAD(trace, &rows[i][k]);
+            sums[i][0] += factor * left;
+            sums[i][1] += factor * right;
+        }
+    }
+    uint32_t tile[TILE_ROWS][2 * LANES];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < TILE_ROWS; i++) {
+        INTS left = sums[i][0], right = sums[i][1];
+        memcpy(&tile[i][0], &left, sizeof left);
+        memcpy(&tile[i][LANES], &right, sizeof right);
+    }
+    for (size_t i = 0; i < smaller(TILE_ROWS, order - row); i++)
+        for (size_t j = 0; j < smaller(2 * LANES, order - column); j++)
+            MS_STORE(trace, &matrices->c[(row + i) * order + column + j], tile[i][j]);
+}
+
+/* Copying b's columns into one dense panel is what removes the set conflicts at powers of two. */
+TARGET MS_INLINE void PATH(panel_body)(struct matrices matrices, size_t column, ms_trace *trace)
+{
+    size_t order = matrices.order;
+    for (size_t k = 0; k < order; k++)
+        for (size_t j = 0; j < 2 * LANES; j++)
+            MS_STORE(trace, &matrices.panel[k * 2 * LANES + j],
+                     column + j < order ? MS_LOAD(trace, &matrices.b[k * order + column + j]) : 0);
+    for (size_t row = 0; row < order; row += TILE_ROWS)
+        PATH(multiply_tile)(&matrices, row, column, trace);
+}
+
+TARGET static void PATH(multiply_panel)(const struct matrices *matrices, size_t column,
+                                        ms_trace *trace)
+{
+    if (trace)
+        PATH(panel_body)(*matrices, column, trace);
+    else
+        PATH(panel_body)(*matrices, column, NULL);
+}
+
+static const struct vector_path PATH(path) = {PATH_NAME, 2 * LANES, PATH(stream),
+                                              PATH(multiply_panel)};
+
+#undef REALS
+#undef WORDS
+#undef INTS
+#undef LANES
+#undef PATH
+#undef PATH_NAME
+#undef TARGET
+#undef VECTOR_BYTES
+#undef STORE_PAIR_NT

@@ -1,0 +1,42 @@
+/* Compares one point of a run with the same point of a baseline. */
+#pragma once
+
+#include "table/rows.h"
+
+enum verdict { VERDICT_SAME, VERDICT_HIGHER, VERDICT_LOWER, VERDICT_UNSURE };
+
+extern const char *const ms__verdict_names[];
+
+/* This run over the baseline. The bounds are NaN where a side gives no spread. */
+struct comparison {
+    double ratio, low, high;
+    enum verdict verdict;
+};
+
+struct comparison ms__compare_rows(const struct row *baseline, const struct row *row);
+
+/* Higher or lower only if the whole interval is more than 5% from 1. */
+enum verdict ms__judge_ratio(double ratio, double low, double high);
+
+/* Whether the row is a time or a bandwidth. */
+bool ms__is_speed(const struct row *row);
+
+/* Whether a measured time or bandwidth is worse by more than `percent` over its whole interval. */
+bool ms__is_slowdown(const struct row *row, struct comparison comparison, double percent);
+
+/*
+ * The baseline's curve to hold this one against; empty if there is none. It has the same thread
+ * count, unless the two runs have none in common for this kernel.
+ */
+struct curve ms__baseline_curve(const struct run *baseline, const struct run *run,
+                                struct curve curve);
+
+/* Steps through the points that two runs share. Set the runs and zero the rest. */
+struct pairs {
+    const struct run *baseline, *run;
+    const struct row *baseline_row, *row;
+    struct curve baseline_curve, curve;
+    size_t next;
+};
+
+bool ms__pairs_next(struct pairs *pairs);

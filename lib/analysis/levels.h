@@ -1,0 +1,30 @@
+/* Finds cache levels in a latency curve, from the curve alone. */
+#pragma once
+
+#include "table/rows.h"
+
+enum { MAX_CACHE_LEVELS = 4 };
+
+struct level {
+    double ns;
+    /* Where the curve leaves the level. NaN if the sweep ended first, and for memory. */
+    double bytes;
+    double typical_bytes; /* the same for the median sample, which neighbours can push lower */
+    double first_bytes, last_bytes; /* the sizes over which the curve is flat */
+};
+
+struct hierarchy {
+    size_t cache_count;
+    struct level caches[MAX_CACHE_LEVELS];
+    bool reaches_memory;
+    struct level memory;
+    bool starts_too_high; /* beyond any L1, so that the caches seen cannot be numbered */
+};
+
+struct hierarchy ms__find_levels(struct curve latency);
+
+/* "L1" to "L4", or "memory" for `cache_count` and beyond. */
+const char *ms__level_name(const struct hierarchy *hierarchy, size_t index);
+
+/* Cache `index`, then memory if it was reached, then NULL. */
+const struct level *ms__level_at(const struct hierarchy *hierarchy, size_t index);

@@ -1,0 +1,154 @@
+#include "cli/cli.h"
+
+#include "base/lists.h"
+#include "base/text.h"
+#include "table/read.h"
+#include "view/grid.h"
+
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+
+enum { MAX_SPECS = 64, FIRST_LONG_CODE = 256 };
+
+int ms__say(const struct cli *cli, int code, const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "%s: ", cli->program);
+    ms__print_text(stderr, text);
+    fputc('\n', stderr);
+    return code;
+}
+
+int ms__done_unless_out_of_memory(const struct cli *cli, bool ok)
+{
+    return ok ? EXIT_DONE : ms__say(cli, EXIT_FAILED, "out of memory");
+}
+
+static int print_help(const struct cli *cli, const struct option_spec *specs, size_t count)
+{
+    const struct command *command = cli->command;
+    printf("Usage: %s %s [OPTION...]%s%s\n%s.\n\n", cli->program, command->name,
+           *command->operands ? " " : "", command->operands, command->summary);
+    struct grid grid = {.layout = "ll"};
+    for (const struct option_spec *spec = specs; spec < specs + count; spec++) {
+        char letter[] = {'-', spec->letter, ',', '\0'};
+        ms__grid_cell(&grid, "  %3s --%s %s", spec->letter ? letter : "", spec->name,
+                      spec->argument ? spec->argument : "");
+        if (spec->argument && *spec->value)
+            ms__grid_cell(&grid, "%s (default %s)", spec->help, *spec->value);
+        else
+            ms__grid_cell(&grid, "%s", spec->help);
+    }
+    ms__grid_cells(&grid, "  -h, --help|show this help");
+    return ms__done_unless_out_of_memory(cli, ms__grid_print(&grid, stdout));
+}
+
+static bool take_value(const struct option_spec *spec)
+{
+    *spec->value = spec->argument ? optarg : "";
+    if (!spec->joined)
+        return true;
+    ms__append(spec->joined, JOINED_BYTES, "%s%s", *spec->joined ? "," : "", optarg);
+    *spec->value = spec->joined;
+    return strlen(spec->joined) + 1 < JOINED_BYTES;
+}
+
+static int take_operands(struct cli *cli)
+{
+    const struct command *command = cli->command;
+    cli->operands = cli->argv + optind;
+    cli->operand_count = (size_t)(cli->argc - optind);
+    if (cli->operand_count > command->most_operands)
+        return ms__say(cli, EXIT_USAGE, "%s: unexpected '%s'; see '%s %s --help'", command->name,
+                       cli->operands[command->most_operands], cli->program, command->name);
+    if (cli->operand_count < command->least_operands)
+        return ms__say(cli, EXIT_USAGE, "usage: %s %s %s", cli->program, command->name,
+                       command->operands);
+    return KEEP_GOING;
+}
+
+int ms__parse_options(struct cli *cli, const struct option_spec *specs, size_t count)
+{
+    struct option options[MAX_SPECS + 2] = {{"help", no_argument, NULL, 'h'}};
+    char letters[2 * MAX_SPECS] = ":h";
+    for (size_t i = 0; i < count; i++) {
+        const struct option_spec *spec = &specs[i];
+        options[i + 1] =
+            (struct option){spec->name, spec->argument ? required_argument : no_argument, NULL,
+                            spec->letter ? spec->letter : FIRST_LONG_CODE + (int)i};
+        if (spec->letter)
+            APPEND(letters, "%c%s", spec->letter, spec->argument ? ":" : "");
+    }
+    optind = 0;
+    for (int code; (code = getopt_long(cli->argc, cli->argv, letters, options, NULL)) != -1;) {
+        if (code == 'h')
+            return print_help(cli, specs, count);
+        size_t i = 0;
+        while (i < count && options[i + 1].val != code)
+            i++;
+        if (i == count) {
+            char letter[] = {'-', (char)optopt, '\0'};
+            return ms__say(cli, EXIT_USAGE, "%s: %s '%s'; see '%s %s --help'", cli->command->name,
+                           code == ':' ? "no value after" : "unknown option",
+                           code == '?' && optopt > 0 && optopt < FIRST_LONG_CODE
+                               ? letter
+                               : cli->argv[optind - 1],
+                           cli->program, cli->command->name);
+        }
+        if (!take_value(&specs[i]))
+            return ms__say(cli, EXIT_USAGE, "--%s: longer than the limit of %d bytes",
+                           specs[i].name, JOINED_BYTES);
+    }
+    return take_operands(cli);
+}
+
+bool ms__option_number(const struct cli *cli, const char *name, const char *text, uint64_t least,
+                       uint64_t most, uint64_t *value)
+{
+    if (!text || (ms__size_parse(text, value) && *value >= least && *value <= most))
+        return true;
+    ms__say(cli, EXIT_USAGE, "--%s: '%s' is not a whole number from %" PRIu64 " to %" PRIu64, name,
+            text, least, most);
+    return false;
+}
+
+bool ms__option_choice(const struct cli *cli, const char *name, const char *text,
+                       const char *const *choices, int *value)
+{
+    if (text)
+        *value = ms__name_index(choices, text);
+    if (!text || *value >= 0)
+        return true;
+    char list[128] = "";
+    for (size_t i = 0; choices[i]; i++)
+        APPEND(list, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+    ms__say(cli, EXIT_USAGE, "--%s: '%s' is not %s", name, text, list);
+    return false;
+}
+
+bool ms__option_is_csv(const struct cli *cli, const char *text, bool *is_csv)
+{
+    static const char *const formats[] = {"table", "csv", NULL};
+    int format = 0;
+    bool ok = ms__option_choice(cli, "format", text, formats, &format);
+    *is_csv = format == 1;
+    return ok;
+}
+
+int ms__load_operands(const struct cli *cli, struct results *results)
+{
+    for (size_t i = 0; i < cli->operand_count; i++) {
+        struct error warning, error;
+        if (!ms__results_read(results, cli->operands[i], &warning, &error))
+            return ms__say(cli, EXIT_FAILED, "%s", error.text);
+        if (*warning.text)
+            ms__say(cli, KEEP_GOING, "%s: %s", cli->operands[i], warning.text);
+    }
+    return ms__results_name_runs(results) ? KEEP_GOING : ms__say(cli, EXIT_FAILED, "out of memory");
+}

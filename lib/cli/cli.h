@@ -1,0 +1,77 @@
+/* What the commands share: their options, their messages and their exit codes. */
+#pragma once
+
+#include "harness/suite.h"
+#include "table/rows.h"
+
+#include <stdatomic.h>
+
+enum exit_code {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+    EXIT_CHECK_FAILED = 3,
+    EXIT_SIGNALLED = 128, /* plus the signal's number, as shells have it */
+    KEEP_GOING = -1,
+};
+
+struct cli {
+    ms_suite *suite;
+    const char *program;
+    const struct command *command;
+    int argc; /* from the command's name on */
+    char **argv;
+    char **operands; /* what is left once the options are parsed */
+    size_t operand_count;
+};
+
+struct command {
+    const char *name, *operands, *summary;
+    size_t least_operands, most_operands;
+    int (*run)(struct cli *cli);
+};
+
+int ms__command_run(struct cli *cli);
+int ms__command_list(struct cli *cli);
+int ms__command_info(struct cli *cli);
+int ms__command_report(struct cli *cli);
+int ms__command_compare(struct cli *cli);
+int ms__command_plot(struct cli *cli);
+int ms__command_validate(struct cli *cli);
+
+/* Prints "program: message" on standard error, and returns `code`. */
+PRINTF_LIKE(3) int ms__say(const struct cli *cli, int code, const char *format, ...);
+
+/* EXIT_DONE if `ok`; otherwise says that memory ran out. */
+int ms__done_unless_out_of_memory(const struct cli *cli, bool ok);
+
+struct option_spec {
+    const char *name;
+    char letter;          /* or 0 */
+    const char *argument; /* NULL for a switch, whose value becomes "" */
+    const char *help;
+    const char **value;
+    char *joined; /* if set, JOINED_BYTES in which repeats of the option add up, with commas */
+};
+
+enum { JOINED_BYTES = 16384 };
+
+/* Fills the values and the operands, and answers --help. Returns KEEP_GOING or an exit code. */
+int ms__parse_options(struct cli *cli, const struct option_spec *specs, size_t count);
+
+/* Each of these says what is wrong and returns false. NULL text leaves the value alone. */
+bool ms__option_number(const struct cli *cli, const char *name, const char *text, uint64_t least,
+                       uint64_t most, uint64_t *value);
+bool ms__option_choice(const struct cli *cli, const char *name, const char *text,
+                       const char *const *choices, int *value);
+
+/* --format for the commands that print a table or CSV. */
+#define FORMAT_OPTION(value)                                                                       \
+    {                                                                                              \
+        "format", 0, "FORMAT", "table (default) or csv", value, NULL                               \
+    }
+bool ms__option_is_csv(const struct cli *cli, const char *text, bool *is_csv);
+
+/* Reads the files named by the operands, and names their runs. Returns KEEP_GOING or an exit code.
+ */
+int ms__load_operands(const struct cli *cli, struct results *results);

@@ -1,0 +1,103 @@
+#include "base/array.h"
+#include "base/text.h"
+#include "cli/measure.h"
+#include "counters/probe.h"
+#include "counters/vendor.h"
+#include "machine/cpus.h"
+#include "view/grid.h"
+
+#include <string.h>
+
+static void add_fact(struct grid *grid, const struct fact *fact, bool is_csv)
+{
+    uint64_t bytes;
+    ms__grid_cell(grid, "%s", fact->name);
+    if (!is_csv && strstr(fact->name, "-bytes") && ms__size_parse(fact->value, &bytes) &&
+        bytes >= 1024)
+        ms__grid_cell(grid, "%s (%s)", fact->value, ms__size_text((double)bytes).text);
+    else
+        ms__grid_cell(grid, "%s", *fact->value || is_csv ? fact->value : "unknown");
+}
+
+static void add_events(const struct cli *cli, struct grid *grid, const struct pmu *pmu, bool is_csv)
+{
+    struct notices notices = {0};
+    struct fact fact = {.name = "pmu"};
+    FORMAT(fact.value, "%s", *pmu->name ? pmu->name : "none");
+    add_fact(grid, &fact, is_csv);
+    if (!is_csv)
+        ms__grid_cells(grid, "|");
+    char name[MAX_EVENT_NAME];
+    for (size_t i = 0; ms__event_name_at(i, name); i++) {
+        struct event event;
+        ms__event_by_name(pmu, name, &event);
+        ms__probe_event(pmu, &event);
+        const char *meaning = ms__vendor_meaning(&pmu->machine, name);
+        char value[320] = "counts";
+        if (!event_counts(&event))
+            FORMAT(value, "%s: %s", ms__status_names[event.outcome.status], event.outcome.cause);
+        if (*meaning)
+            APPEND(value, " (%s)", meaning);
+        ms__grid_cell(grid, "%s", name);
+        ms__grid_cell(grid, "%s", value);
+        if (event.outcome.remedy)
+            ms__notice(&notices, name, &event.outcome);
+    }
+    ms__notices_print(cli, &notices);
+}
+
+static int describe(const struct cli *cli, const char *root, int cpu, bool is_csv)
+{
+    struct machine machine;
+    struct error error;
+    if (!ms__machine_read(root, cpu, &machine, &error))
+        return ms__say(cli, EXIT_USAGE, "%s", error.text);
+    if (machine.cpu_is_offline)
+        ms__say(cli, KEEP_GOING, "CPU %d is offline", machine.cpu);
+
+    struct fact facts[MAX_MACHINE_FACTS];
+    struct grid grid = {.layout = "ll"};
+    if (is_csv)
+        ms__grid_cells(&grid, "name|value");
+    for (size_t i = 0, count = ms__machine_facts(&machine, facts); i < count; i++)
+        add_fact(&grid, &facts[i], is_csv);
+    if (!*root) {
+        struct pmu pmu;
+        ms__pmu_find(&pmu, &ms__linux_calls, root, &machine);
+        add_events(cli, &grid, &pmu, is_csv);
+    }
+    return ms__done_unless_out_of_memory(cli, is_csv ? ms__grid_print_csv(&grid, stdout)
+                                                     : ms__grid_print(&grid, stdout));
+}
+
+int ms__command_info(struct cli *cli)
+{
+    const char *cpu_text = NULL, *root = NULL, *format = NULL;
+    const struct option_spec specs[] = {
+        {"cpu", 0, "N", "the CPU to describe (default: the first allowed)", &cpu_text, NULL},
+        {"sysroot", 0, "DIR", "read a copy of another machine's /proc and /sys", &root, NULL},
+        FORMAT_OPTION(&format),
+    };
+    uint64_t cpu = 0;
+    bool is_csv;
+    int code = ms__parse_options(cli, specs, COUNT_OF(specs));
+    if (code != KEEP_GOING)
+        return code;
+    if (!ms__option_number(cli, "cpu", cpu_text, 0, MAX_IDS - 1, &cpu) ||
+        !ms__option_is_csv(cli, format, &is_csv))
+        return EXIT_USAGE;
+    if (root && *root)
+        return describe(cli, root, cpu_text ? (int)cpu : -1, is_csv);
+
+    /* Events are tried on the CPU described, since a hybrid CPU's cores differ. */
+    struct ids allowed;
+    struct error error;
+    uint16_t chosen;
+    if (!ms__option_cpu(cli, cpu_text, &allowed, &chosen))
+        return EXIT_USAGE;
+    if (!ms__cpus_pin(&chosen, 1, &error))
+        return ms__say(cli, EXIT_FAILED, "%s", error.text);
+    code = describe(cli, "", chosen, is_csv);
+    ms__cpus_pin(allowed.values, allowed.count, &error);
+    return code;
+}

@@ -1,0 +1,27 @@
+#include "base/array.h"
+#include "cli/cli.h"
+#include "view/grid.h"
+
+int ms__command_list(struct cli *cli)
+{
+    const char *format = NULL;
+    const struct option_spec specs[] = {FORMAT_OPTION(&format)};
+    bool is_csv;
+    int code = ms__parse_options(cli, specs, COUNT_OF(specs));
+    if (code != KEEP_GOING)
+        return code;
+    if (!ms__option_is_csv(cli, format, &is_csv))
+        return EXIT_USAGE;
+
+    struct grid grid = {.layout = "llll"};
+    ms__grid_cells(&grid, "kernel|size|per|shows");
+    for (size_t i = 0; i < cli->suite->kernel_count; i++) {
+        const ms_kernel *kernel = &cli->suite->kernels[i];
+        ms__grid_cell(&grid, "%s", kernel->name);
+        ms__grid_cell(&grid, "%s", ms__kernel_property(kernel, MS_SIZE_MEANS));
+        ms__grid_cell(&grid, "%s", ms__kernel_property(kernel, MS_PER));
+        ms__grid_cell(&grid, "%s", ms__kernel_property(kernel, MS_ABOUT));
+    }
+    return ms__done_unless_out_of_memory(cli, is_csv ? ms__grid_print_csv(&grid, stdout)
+                                                     : ms__grid_print(&grid, stdout));
+}

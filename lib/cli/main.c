@@ -1,0 +1,94 @@
+#include "base/array.h"
+#include "cli/cli.h"
+#include "view/grid.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct command commands[] = {
+    {"run", "[KERNEL...]", "Measure; with no kernel, the standard survey", 0, SIZE_MAX,
+     ms__command_run},
+    {"list", "", "List the kernels, what each shows and what its size means", 0, 0,
+     ms__command_list},
+    {"info", "", "Describe this machine, and say which events count on it", 0, 0, ms__command_info},
+    {"report", "FILE", "Give the cache levels and main findings of a run", 1, SIZE_MAX,
+     ms__command_report},
+    {"compare", "FILE...", "Set runs side by side; the first is the baseline", 1, SIZE_MAX,
+     ms__command_compare},
+    {"plot", "FILE... -o DIR", "Draw the figures, and a page that holds them", 1, SIZE_MAX,
+     ms__command_plot},
+    {"validate", "", "Check that the counters count what their names say", 0, 0,
+     ms__command_validate},
+};
+
+static bool print_overview(const struct cli *cli, FILE *out)
+{
+    const char *name = cli->program;
+    fprintf(
+        out,
+        "Usage: %s COMMAND [OPTION...]\nMeasures how this machine's caches and memory behave.\n\n",
+        name);
+    struct grid grid = {.layout = "ll"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        ms__grid_cell(&grid, "  %s %s", commands[i].name, commands[i].operands);
+        ms__grid_cell(&grid, "%s", commands[i].summary);
+    }
+    bool ok = ms__grid_print(&grid, out);
+    fprintf(out,
+            "\nStart with:\n  %s run -o survey.csv\n  %s plot survey.csv -o plots\n\n"
+            "'%s COMMAND --help' lists a command's options, and --version gives the version.\n"
+            "Exit status: 0 done, 1 failed, 2 bad usage, 3 a requested check did not hold.\n",
+            name, name, name);
+    return ok;
+}
+
+static int dispatch(struct cli *cli)
+{
+    if (!cli->suite || *cli->suite->mistake.text)
+        return ms__say(cli, EXIT_FAILED, "%s",
+                       cli->suite ? cli->suite->mistake.text : "out of memory");
+    if (cli->argc < 1) {
+        print_overview(cli, stderr);
+        return EXIT_USAGE;
+    }
+    const char *word = cli->argv[0];
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+        return ms__done_unless_out_of_memory(cli, print_overview(cli, stdout));
+    if (strcmp(word, "--version") == 0) {
+        puts("memstair " MEMSTAIR_VERSION);
+        return EXIT_DONE;
+    }
+    for (cli->command = commands; cli->command < commands + COUNT_OF(commands); cli->command++)
+        if (strcmp(word, cli->command->name) == 0)
+            return cli->command->run(cli);
+    return ms__say(cli, EXIT_USAGE, "unknown command '%s'; see '%s --help'", word, cli->program);
+}
+
+int ms_main(ms_suite *suite, int argc, char **argv)
+{
+    const char *path = argc > 0 ? argv[0] : "memstair", *slash = strrchr(path, '/');
+    struct cli cli = {
+        .suite = suite, .program = slash ? slash + 1 : path, .argc = argc - 1, .argv = argv + 1};
+
+    /* The host program may have set a locale whose decimal comma would corrupt the CSV. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), host_locale = uselocale(plain);
+    /* A closed pipe or a file size limit should be a failed write, with a message. */
+    struct sigaction ignore = {.sa_handler = SIG_IGN}, host_pipe, host_file_size;
+    sigaction(SIGPIPE, &ignore, &host_pipe);
+    sigaction(SIGXFSZ, &ignore, &host_file_size);
+
+    int code = dispatch(&cli);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        code = ms__say(&cli, EXIT_FAILED, "cannot write to standard output: %s", strerror(errno));
+
+    sigaction(SIGXFSZ, &host_file_size, NULL);
+    sigaction(SIGPIPE, &host_pipe, NULL);
+    uselocale(host_locale);
+    if (plain)
+        freelocale(plain);
+    free(suite);
+    return code;
+}

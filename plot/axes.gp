@@ -1,0 +1,49 @@
+# Ranges, ticks and cache marks, from x_min, x_max, y_min, y_max and the arrays Mark and MarkTitle.
+binary(n) = n >= 2.**30 ? sprintf('%gG', n / 2.**30) : n >= 2.**20 ? sprintf('%gM', n / 2.**20) \
+          : n >= 2.**10 ? sprintf('%gK', n / 2.**10) : sprintf('%g', n)
+octave(n) = log(n) / log(2)
+
+if (x_is_log) {
+    left = x_max > x_min * 2 ? x_min / 1.1 : x_min / 2
+    right = x_max > x_min * 2 ? x_max * 1.1 : x_max * 2
+    set logscale x 2
+    set xtics ()
+    stride = ceil(octave(right / left) / 11)
+    do for [power = ceil(octave(left)):floor(octave(right)):stride] {
+        position = 2.**power
+        tick = x_is_binary ? binary(position) : sprintf('%.0f', position)
+        set xtics add (tick position)
+    }
+} else {
+    left = x_min - 0.5
+    right = x_max + 0.5
+    set xtics 0, (right - left <= 12 ? 1 : 2**ceil(octave((right - left) / 12)))
+}
+set xrange [left:right]
+
+if (y_is_log) {
+    bottom = y_min / 1.5
+    top = y_max * 1.7
+    set logscale y
+    set ytics ()
+    multiples = top / bottom > 3000 ? '1' : top / bottom > 12 ? '1 2 5' : '1 1.5 2 3 5 7'
+    do for [power = floor(log10(bottom)):floor(log10(top))] {
+        do for [multiple in multiples] {
+            tick = sprintf(power >= 0 && power < 9 ? '%.10g' : '%g', multiple * 10.**power)
+            set ytics add (tick multiple * 10.**power)
+        }
+    }
+} else {
+    bottom = y_min < 0 ? y_min * 1.1 : 0
+    top = y_max > 0 ? y_max * 1.15 : 1
+}
+set yrange [bottom:top]
+
+do for [i = 1:mark_count] {
+    if (Mark[i] >= left && Mark[i] <= right) {
+        set arrow from first Mark[i], graph 0 to first Mark[i], graph 1 nohead back \
+            linecolor rgb '#aaaaaa'
+        set label MarkTitle[i] at first Mark[i], graph 1 right offset -0.5, -0.6 \
+            textcolor rgb '#666666'
+    }
+}

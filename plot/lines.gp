@@ -1,0 +1,12 @@
+# Draws the curves. Each block of $lines and $others has the columns size, median, min and max.
+others_title = sprintf('%d other runs%s', other_count, others_are_modelled ? ' (modelled)' : '')
+others_dash = others_are_modelled + 1
+dash(i) = Modelled[i] + 1
+
+plot for [i = 1:(other_count > 0)] $others using 1:2 with linespoints pointtype 0 \
+         linecolor rgb '#bbbbbb' dashtype others_dash title others_title, \
+     for [i = 1:(is_text ? 0 : line_count)] $lines index (i - 1) using 1:3:4 with filledcurves \
+         linecolor rgb Palette[Colour[i]] notitle, \
+     for [i = 1:line_count] $lines index (i - 1) using 1:2 with linespoints \
+         linewidth 2 dashtype dash(i) linecolor rgb Palette[Colour[i]] \
+         pointtype (is_text ? i : Shape[Colour[i]]) pointsize 0.55 title Title[i]

@@ -1,0 +1,17 @@
+# The look of every figure. The colours are Okabe and Ito's, which colour-blind readers can tell
+# apart; each also has its own point shape.
+array Palette[8] = ['#0072B2', '#D55E00', '#009E73', '#CC79A7', '#E69F00', '#56B4E9', '#000000', '#998800']
+array Shape[8] = [7, 5, 9, 13, 11, 6, 4, 8]
+
+set title figure_title font ',16'
+set xlabel x_label
+set ylabel y_label
+set key outside right top Left reverse samplen 2 spacing 1.2
+if (!shows_key) { unset key }
+set border 3 linecolor rgb '#666666'
+set tics nomirror out scale 0.5, 0 textcolor rgb '#333333'
+set style fill transparent solid 0.12 noborder
+if (!is_text) {
+    set grid ytics linetype 1 linecolor rgb '#e6e6e6'
+    
+}

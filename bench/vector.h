@@ -4,10 +4,10 @@
 #include "kernels.h"
 
 /*
- * An array is walked as several streams at once, which keeps more of the prefetchers and of the
+ * An array is walked as two streams at once, which keeps more of the prefetchers and of the
  * memory's banks busy than one would. A step moves one chunk of every stream of every array.
  */
-enum { STREAMS = 4, CHUNK_BYTES = 128, STEP_BYTES = STREAMS * CHUNK_BYTES };
+enum { STREAMS = 2, CHUNK_BYTES = 256, STEP_BYTES = STREAMS * CHUNK_BYTES };
 
 enum stream_loop {
     LOOP_READ,

@@ -14,16 +14,14 @@ typedef uint32_t PATH(ints) __attribute__((vector_size(VECTOR_BYTES), may_alias)
 #define WORDS PATH(words)
 #define INTS PATH(ints)
 
-TARGET MS_INLINE REALS PATH(value_at)(enum stream_loop loop, const struct streams *streams,
-                                      size_t offset)
+TARGET MS_INLINE REALS PATH(value)(enum stream_loop loop, const REALS *first, const REALS *second,
+                                   double scalar)
 {
     if (loop == LOOP_WRITE || loop == LOOP_WRITE_NT)
-        return streams->scalar - (REALS){0};
-    REALS first = *(const volatile REALS *)(const void *)(streams->first + offset);
-    if (loop == LOOP_COPY || loop == LOOP_COPY_NT)
-        return first;
-    return first +
-           streams->scalar * *(const volatile REALS *)(const void *)(streams->second + offset);
+        return scalar - (REALS){0};
+    if (loop == LOOP_TRIAD || loop == LOOP_TRIAD_NT)
+        return *first + scalar * *second;
+    return *first;
 }
 
 /* Moves one chunk, two vectors at a time. Reading has two sums so that no add waits for the last.
@@ -31,24 +29,28 @@ TARGET MS_INLINE REALS PATH(value_at)(enum stream_loop loop, const struct stream
 TARGET MS_INLINE void PATH(move_chunk)(enum stream_loop loop, const struct streams *streams,
                                        size_t offset, WORDS sums[2])
 {
+    const REALS *first = (const void *)(streams->first + offset),
+                *second = (const void *)(streams->second + offset);
+    REALS *to = (void *)(streams->target + offset);
+    /* Hidden from the compiler, each address stays one register plus constants. */
+    __asm__("" : "+r"(first));
+    __asm__("" : "+r"(second));
+    __asm__("" : "+r"(to));
 #pragma GCC unroll 8
-    for (size_t within = 0; within < CHUNK_BYTES; within += 2 * (size_t)VECTOR_BYTES) {
-        size_t at = offset + within;
+    for (size_t i = 0; i < CHUNK_BYTES / VECTOR_BYTES; i += 2) {
+        REALS left = PATH(value)(loop, &first[i], &second[i], streams->scalar);
+        REALS right = PATH(value)(loop, &first[i + 1], &second[i + 1], streams->scalar);
         if (loop == LOOP_READ) {
-            const volatile WORDS *from = (const void *)(streams->first + at);
-            sums[0] += from[0];
-            sums[1] += from[1];
-            continue;
-        }
-        REALS first = PATH(value_at)(loop, streams, at),
-              second = PATH(value_at)(loop, streams, at + VECTOR_BYTES);
-        REALS *to = (void *)(streams->target + at);
-        if (loop >= LOOP_WRITE_NT) {
-            STORE_PAIR_NT(to, first, second);
+            sums[0] += (WORDS)left;
+            sums[1] += (WORDS)right;
+        } else if (loop >= LOOP_WRITE_NT) {
+            STORE_PAIR_NT(&to[i], left, right);
         } else {
-            ((volatile REALS *)to)[0] = first;
-            ((volatile REALS *)to)[1] = second;
+            to[i] = left;
+            to[i + 1] = right;
         }
+        /* This keeps every access, in order. `volatile` would too, but costs extra instructions. */
+        __asm__ volatile("" ::: "memory");
     }
 }
 

@@ -100,4 +100,7 @@ if is_top_level
     library,
     description: 'Performance counters and a harness for cache and memory microbenchmarks',
   )
+  region_example = executable('region', 'examples/region.c', dependencies: memstair_dep)
+  kernel_example = executable('kernel', 'examples/kernel.c', dependencies: memstair_dep)
+  subdir('tests')
 endif

@@ -1,10 +1,9 @@
 /* What the commands share: their options, their messages and their exit codes. */
 #pragma once
 
+#include "counters/pmu.h"
 #include "harness/suite.h"
 #include "table/rows.h"
-
-#include <stdatomic.h>
 
 enum exit_code {
     EXIT_DONE = 0,
@@ -17,6 +16,7 @@ enum exit_code {
 
 struct cli {
     ms_suite *suite;
+    const struct perf_calls *calls;
     const char *program;
     const struct command *command;
     int argc; /* from the command's name on */

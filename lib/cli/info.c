@@ -63,7 +63,7 @@ static int describe(const struct cli *cli, const char *root, int cpu, bool is_cs
         add_fact(&grid, &facts[i], is_csv);
     if (!*root) {
         struct pmu pmu;
-        ms__pmu_find(&pmu, &ms__linux_calls, root, &machine);
+        ms__pmu_find(&pmu, cli->calls, root, &machine);
         add_events(cli, &grid, &pmu, is_csv);
     }
     return ms__done_unless_out_of_memory(cli, is_csv ? ms__grid_print_csv(&grid, stdout)

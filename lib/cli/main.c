@@ -70,8 +70,11 @@ static int dispatch(struct cli *cli)
 int ms_main(ms_suite *suite, int argc, char **argv)
 {
     const char *path = argc > 0 ? argv[0] : "memstair", *slash = strrchr(path, '/');
-    struct cli cli = {
-        .suite = suite, .program = slash ? slash + 1 : path, .argc = argc - 1, .argv = argv + 1};
+    struct cli cli = {.suite = suite,
+                      .calls = &ms__linux_calls,
+                      .program = slash ? slash + 1 : path,
+                      .argc = argc - 1,
+                      .argv = argv + 1};
 
     /* The host program may have set a locale whose decimal comma would corrupt the CSV. */
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), host_locale = uselocale(plain);

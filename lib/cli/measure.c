@@ -49,7 +49,7 @@ struct request ms__default_request(const struct cli *cli)
     return (struct request){.suite = cli->suite,
                             .samples = DEFAULT_SAMPLES,
                             .seed = 1,
-                            .calls = &ms__linux_calls,
+                            .calls = cli->calls,
                             .root = "",
                             .stop = &caught_signal};
 }

@@ -1,0 +1,23 @@
+internals_dep = declare_dependency(dependencies: memstair_dep, include_directories: private_include)
+support = static_library(
+  'test-support',
+  'check.c', 'fake_pmu.c', 'fuzz.c',
+  dependencies: internals_dep,
+  build_by_default: false,
+)
+
+foreach name : ['analysis', 'base', 'counting', 'events', 'harness', 'machine', 'parsers', 'region', 'table']
+  program = executable(
+    'test_' + name,
+    'test_' + name + '.c',
+    dependencies: internals_dep,
+    link_with: support,
+    build_by_default: false,
+  )
+  test(name, program, protocol: 'tap', suite: 'unit', timeout: 300)
+endforeach
+
+# In a build whose c_args have -fsanitize=fuzzer-no-link, this is a coverage-guided fuzzer.
+if '-fsanitize=fuzzer-no-link' in get_option('c_args')
+  executable('fuzz', 'fuzz.c', dependencies: internals_dep, link_with: support, link_args: '-fsanitize=fuzzer')
+endif

@@ -1,0 +1,111 @@
+#include "analysis/compare.h"
+#include "analysis/levels.h"
+#include "base/lists.h"
+#include "check.h"
+
+struct machine_model {
+    size_t caches;
+    double bytes[3], ns[4];
+    double tlb_bytes; /* beyond this, loads cost a third of L2's time more */
+};
+
+static double between(double low, double high)
+{
+    return low + (high - low) * (double)test_random(1000) / 1000;
+}
+
+static struct machine_model random_machine(void)
+{
+    struct machine_model model = {.caches = 2 + (size_t)test_random(2)};
+    model.bytes[0] = (double)(24576 + 8192 * test_random(6));
+    model.bytes[1] = model.bytes[0] * between(10, 32);
+    model.bytes[2] = model.bytes[1] * between(10, 24);
+    model.ns[0] = between(0.8, 1.6);
+    model.ns[1] = model.ns[0] * between(2.8, 4);
+    model.ns[2] = model.ns[1] * between(3, 4.5);
+    model.ns[model.caches] = between(100, 200);
+    model.tlb_bytes = model.bytes[1] / 3;
+    return model;
+}
+
+/* Misses set in over half a doubling past each capacity. One point in twelve is a spike. */
+static struct curve curve_of(const struct machine_model *model, const char *range, struct row *rows)
+{
+    struct sizes sizes;
+    struct error error;
+    CHECK(ms__sizes_parse(range, &sizes, &error));
+    for (size_t i = 0; i < sizes.count; i++) {
+        double bytes = (double)sizes.values[i], ns = model->ns[0];
+        for (size_t level = 0; level < model->caches; level++)
+            ns += (model->ns[level + 1] - model->ns[level]) *
+                  fmin(1, fmax(0, 2 * log2(bytes / model->bytes[level])));
+        ns += bytes > model->tlb_bytes ? model->ns[1] / 3 : 0;
+        rows[i] = ms__row_blank();
+        rows[i].size = sizes.values[i];
+        rows[i].stats.mean =
+            ns * between(1, 1.05) * (i + 1 < sizes.count && test_random(12) == 0 ? 3 : 1);
+    }
+    return (struct curve){rows, sizes.count};
+}
+
+static void levels_are_found_through_noise_and_tlb_steps(void)
+{
+    struct row rows[128];
+    for (int trial = 0; trial < 300; trial++) {
+        struct machine_model model = random_machine();
+        struct hierarchy found = ms__find_levels(curve_of(&model, "4K..1G", rows));
+        REQUIRE(found.cache_count == model.caches && found.reaches_memory);
+        for (size_t level = 0; level < model.caches; level++)
+            CHECK_NEAR(log2(found.caches[level].bytes / model.bytes[level]), 0, 0.75);
+        CHECK_NEAR(found.caches[0].ns / model.ns[0], 1, 0.06);
+    }
+}
+
+static void a_partial_sweep_claims_only_what_it_saw(void)
+{
+    struct row rows[128];
+    struct machine_model model = {3, {32768, 1 << 20, 32 << 20}, {1, 4, 15, 120}, 1 << 19};
+    struct hierarchy found = ms__find_levels(curve_of(&model, "4K..16M", rows));
+    CHECK(found.cache_count == 3 && !found.reaches_memory && isnan(found.caches[2].bytes));
+    found = ms__find_levels(curve_of(&model, "256K..1G", rows));
+    CHECK(found.cache_count == 0 && found.starts_too_high && found.reaches_memory);
+    CHECK(ms__find_levels(curve_of(&model, "4K", rows)).cache_count == 0);
+    CHECK(ms__find_levels((struct curve){0}).cache_count == 0);
+}
+
+static struct row timed(double median, double min, const char *note)
+{
+    struct row row = ms__row_blank();
+    row.metric = "ns";
+    row.stats = (struct summary){median, NAN, median, min, median};
+    row.note = note;
+    return row;
+}
+
+static enum verdict verdict(struct row baseline, struct row row)
+{
+    return ms__compare_rows(&baseline, &row).verdict;
+}
+
+static void verdicts_follow_the_spread_between_rounds(void)
+{
+    const char *steady = "rounds=12 spread-ppm=10000", *unsteady = "rounds=3 spread-ppm=200000";
+    struct row baseline = timed(0.004, 0.004, steady), slower = timed(0.0052, 0.0052, steady);
+    struct comparison comparison = ms__compare_rows(&baseline, &slower);
+    CHECK(comparison.verdict == VERDICT_HIGHER && comparison.low < 1.3 && comparison.high > 1.3);
+    CHECK_NEAR(comparison.ratio, 1.3, 1e-12);
+    CHECK(ms__is_slowdown(&slower, comparison, 20) && !ms__is_slowdown(&slower, comparison, 30));
+    CHECK(verdict(slower, baseline) == VERDICT_LOWER);
+    CHECK(verdict(baseline, timed(0.00408, 0.00408, steady)) == VERDICT_SAME);
+    CHECK(verdict(baseline, timed(0.0052, 0.0052, unsteady)) == VERDICT_UNSURE);
+    CHECK(verdict(baseline, timed(0.0052, 0.004, steady)) == VERDICT_UNSURE);
+    CHECK(verdict(baseline, timed(0.0052, 0.0052, "")) == VERDICT_UNSURE);
+}
+
+int main(void)
+{
+    const struct test tests[] = {TEST(levels_are_found_through_noise_and_tlb_steps),
+                                 TEST(a_partial_sweep_claims_only_what_it_saw),
+                                 TEST(verdicts_follow_the_spread_between_rounds)};
+    return run_tests(tests, COUNT_OF(tests));
+}

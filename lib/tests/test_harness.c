@@ -1,0 +1,163 @@
+#include "check.h"
+#include "cli/measure.h"
+#include "harness/pacer.h"
+#include "harness/schedule.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+static void samples_wait_for_length_and_warmth(void)
+{
+    struct pacer pacer = {
+        .least_ns = 1000, .warm_up_steps = 5000, .warm_up_ns = 1000000, .steps = 1};
+    uint64_t done = 0;
+    for (uint64_t steps = 1; ms__pacer_judge(&pacer, steps, false) == SLICE_DISCARDED;
+         steps = pacer.steps)
+        done += steps;
+    CHECK(done >= 5000 && done < 7000 && pacer.steps >= 1000 && pacer.steps < 1500);
+    CHECK(ms__pacer_judge(&pacer, 999, false) == SLICE_DISCARDED);
+}
+
+static void retakes_are_bounded_and_warm_up_again(void)
+{
+    struct pacer pacer = {.least_ns = 1, .warm_up_steps = 1, .warm_up_ns = 1, .steps = 1};
+    for (int retake = 0; retake <= MAX_RETAKES; retake++) {
+        CHECK(ms__pacer_judge(&pacer, 10, true) == SLICE_DISCARDED);
+        CHECK(ms__pacer_judge(&pacer, 10, true) ==
+              (retake < MAX_RETAKES ? SLICE_RETAKEN : SLICE_NOISY_SAMPLE));
+    }
+    CHECK(ms__pacer_judge(&pacer, 10, false) == SLICE_SAMPLE);
+}
+
+static void every_point_gets_its_samples_in_several_rounds(void)
+{
+    static struct job job;
+    struct point points[] = {{.bytes = 4096}, {.bytes = 1 << 30}};
+    struct sweep sweeps[4];
+    for (unsigned i = 0; i < 4; i++)
+        sweeps[i] = (struct sweep){
+            .threads = 1 + i % 2, .wants_huge = i / 2, .points = points, .point_count = 2};
+    job.sweeps = sweeps;
+    for (int trial = 0; trial < 500; trial++) {
+        job.sweep_count = 1 + (size_t)test_random(4);
+        job.request.samples = 1 + (unsigned)test_random(40);
+        ms__schedule(&job);
+        const struct sweep *sweep = &sweeps[test_random(job.sweep_count)];
+        const struct point *point = &points[test_random(2)];
+        unsigned total = 0, rounds = 0;
+        for (unsigned round = 0; round < ROUNDS; round++) {
+            total += ms__samples_in_round(&job, sweep, point, round);
+            rounds += ms__samples_in_round(&job, sweep, point, round) > 0;
+        }
+        CHECK(total == job.request.samples && rounds >= MIN(total, 3));
+    }
+}
+
+enum fault {
+    NO_FAULT,
+    FAILS_IN_SET_UP,
+    FAILS_MIDWAY,
+    RETURNS_EARLY,
+    TAKES_NO_TIME,
+    ASKS_LATE,
+    INTERRUPTS
+};
+
+/* The last thread is the one that goes wrong. */
+static void faulty(ms_state *state, void *arg)
+{
+    enum fault fault = *(enum fault *)arg;
+    bool is_culprit = ms_thread(state) + 1 == ms_threads(state);
+    if (!ms_alloc(state, 100) || (fault == ASKS_LATE && !ms_alloc(state, 100)))
+        return;
+    if (is_culprit && fault == FAILS_IN_SET_UP)
+        ms_fail(state, "no set-up");
+    for (uint64_t steps, slices = 0; (steps = ms_next(state)) != 0; slices++) {
+        if (is_culprit && slices == 1 && fault == FAILS_MIDWAY)
+            ms_fail(state, "bad slice");
+        if (is_culprit && slices == 1 && fault == RETURNS_EARLY)
+            return;
+        if (is_culprit && fault == INTERRUPTS)
+            raise(SIGINT);
+        while (fault != TAKES_NO_TIME && steps-- > 0)
+            __asm__ volatile("");
+    }
+}
+
+/* Marked as blocking, it may have more threads than there are CPUs. */
+static int run_with(enum fault fault, const char *threads, struct error *error)
+{
+    struct cli cli = {.suite = ms_suite_new(), .calls = &ms__linux_calls, .program = "test"};
+    struct request request = ms__default_request(&cli);
+    request.kernels[request.kernel_count++] =
+        ms_add(cli.suite, "faulty", faulty, &fault, MS_BLOCKS);
+    request.sizes = "1";
+    request.threads = threads;
+    struct job *job = ms__job_new(&request, error);
+    int code = !job                      ? EXIT_USAGE
+               : fault == INTERRUPTS     ? ms__measure(&cli, job)
+               : ms__job_run(job, error) ? EXIT_DONE
+                                         : EXIT_FAILED;
+    if (job)
+        ms__job_free(job);
+    free(cli.suite);
+    return code;
+}
+
+static void a_failure_in_one_thread_ends_the_run(void)
+{
+    struct error error;
+    CHECK(run_with(NO_FAULT, "1,3", &error) == EXIT_DONE);
+    for (int several = 0; several <= 1; several++) {
+        const char *threads = several ? "3" : "1";
+        CHECK(run_with(FAILS_IN_SET_UP, threads, &error) == EXIT_FAILED &&
+              strstr(error.text, "faulty at size 1: no set-up"));
+        CHECK(run_with(FAILS_MIDWAY, threads, &error) == EXIT_FAILED &&
+              strstr(error.text, "bad slice"));
+        CHECK(run_with(RETURNS_EARLY, threads, &error) == EXIT_FAILED &&
+              strstr(error.text, "returned before"));
+        CHECK(run_with(ASKS_LATE, threads, &error) == EXIT_FAILED &&
+              strstr(error.text, "every buffer"));
+    }
+    CHECK(run_with(TAKES_NO_TIME, "1", &error) == EXIT_FAILED && strstr(error.text, "no time"));
+}
+
+static void an_interrupt_in_any_thread_ends_the_run(void)
+{
+    struct error error;
+    CHECK(run_with(INTERRUPTS, "3", &error) == EXIT_SIGNALLED + SIGINT);
+}
+
+static void the_model_is_least_recently_used(void)
+{
+    struct geometry geometry;
+    struct ms_trace model;
+    struct error error;
+    static char memory[4096];
+    REQUIRE(ms__geometry_parse("384:2,2K:4", 64, &geometry, &error) &&
+            ms__model_open(&model, &geometry, &error));
+    ms__model_restart(&model, memory, 4096);
+    /* With three sets, lines 0, 3 and 6 share one. Using 0 again saves it, and 3 goes. */
+    const size_t lines[] = {0, 3, 0, 6, 0, 3};
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        ms_trace_access(&model, &memory[lines[i] * 64], 4, 0);
+    ms_trace_access(&model, &memory[126], 4, 1);
+    CHECK(model.counts.misses[0][0] == 4 && model.counts.misses[1][0] == 3 &&
+          model.counts.tlb_misses[0] == 1);
+    CHECK(model.counts.accesses[1] == 1 && model.counts.misses[0][1] == 2);
+    ms__model_close(&model);
+    const char *bad[] = {"", "48K", "48K:0", "1000:3", "1M:16,48K:12", "1T:16"};
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        CHECK(!ms__geometry_parse(bad[i], 64, &geometry, &error));
+}
+
+int main(void)
+{
+    const struct test tests[] = {TEST(samples_wait_for_length_and_warmth),
+                                 TEST(retakes_are_bounded_and_warm_up_again),
+                                 TEST(every_point_gets_its_samples_in_several_rounds),
+                                 TEST(the_model_is_least_recently_used),
+                                 TEST(a_failure_in_one_thread_ends_the_run),
+                                 TEST(an_interrupt_in_any_thread_ends_the_run)};
+    return run_tests(tests, COUNT_OF(tests));
+}

@@ -1,0 +1,66 @@
+#include "base/text.h"
+#include "check.h"
+#include "machine/cpus.h"
+#include "machine/machine.h"
+#include "machine/memory.h"
+
+static void the_tightest_cgroup_wins(void)
+{
+    put_file("proc/meminfo", "MemTotal: 999999 kB\nMemAvailable:   800000 kB\n");
+    CHECK(ms__memory_available(test_root()).bytes == 800000 * UINT64_C(1024));
+    put_file("proc/self/cgroup", "0::/outer/inner\n");
+    put_file("sys/fs/cgroup/outer/inner/memory.max", "max\n");
+    put_file("sys/fs/cgroup/outer/memory.max", "100000000\n");
+    put_file("sys/fs/cgroup/outer/memory.current", "30000000\n");
+    put_file("sys/fs/cgroup/outer/memory.stat", "anon 5\ninactive_file 10000000\n");
+    struct memory_limit limit = ms__memory_available(test_root());
+    CHECK(limit.bytes == 80000000);
+    CHECK_HAS(limit.cause, "cgroup");
+}
+
+static void a_container_sees_its_version_1_limit_at_the_mount(void)
+{
+    put_file("proc/self/cgroup", "5:cpu:/x\n4:memory:/docker/abc\n");
+    put_file("sys/fs/cgroup/memory/memory.limit_in_bytes", "50000000\n");
+    CHECK(ms__memory_available(test_root()).bytes == 50000000);
+}
+
+static void cores_are_filled_before_their_siblings(void)
+{
+    const char *siblings[] = {"0-1", "0-1", "2-3", "2-3", "4"};
+    for (size_t cpu = 0; cpu < COUNT_OF(siblings); cpu++) {
+        char name[96];
+        FORMAT(name, "sys/devices/system/cpu/cpu%zu/topology/thread_siblings_list", cpu);
+        put_file(name, siblings[cpu]);
+    }
+    struct ids cpus;
+    REQUIRE(ms__ids_parse("0-4", &cpus));
+    ms__cpus_cores_first(test_root(), &cpus, 1);
+    const uint16_t expected[] = {1, 2, 4, 0, 3};
+    CHECK(cpus.count == 5 && memcmp(cpus.values, expected, sizeof expected) == 0);
+}
+
+static void each_cpu_has_its_own_model_and_caches(void)
+{
+    put_file("proc/cpuinfo", "processor: 0\nmodel name: Small\n\nprocessor: 1\nmodel name: "
+                             "Intel(R) Big(TM) CPU @ 3GHz\n\nmodel: x\n");
+    put_file("sys/devices/system/cpu/online", "0-1\n");
+    put_file("sys/devices/system/cpu/cpu1/cache/index3/level", "2\n");
+    put_file("sys/devices/system/cpu/cpu1/cache/index3/size", "1280K\n");
+    struct machine machine;
+    struct error error;
+    char label[32];
+    REQUIRE(ms__machine_read(test_root(), 1, &machine, &error));
+    ms__machine_label(&machine, label, sizeof label);
+    CHECK(strcmp(label, "intel-big") == 0);
+    CHECK(machine.caches[0].bytes == 0 && machine.caches[1].bytes == 1310720);
+    CHECK(!ms__machine_read(test_root(), 2, &machine, &error));
+}
+
+int main(void)
+{
+    const struct test tests[] = {
+        TEST(the_tightest_cgroup_wins), TEST(a_container_sees_its_version_1_limit_at_the_mount),
+        TEST(cores_are_filled_before_their_siblings), TEST(each_cpu_has_its_own_model_and_caches)};
+    return run_tests(tests, COUNT_OF(tests));
+}

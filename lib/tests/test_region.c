@@ -1,0 +1,130 @@
+/* Regions, through the real perf_event_open. */
+#include "check.h"
+#include "counters/group.h"
+#include "memstair.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Sanitizers would fault in shadow pages of their own. */
+__attribute__((no_sanitize("address", "thread", "undefined"))) static void
+touch(volatile char *memory, size_t pages, size_t page_bytes)
+{
+    for (size_t page = 0; page < pages; page++)
+        memory[page * page_bytes] = 1;
+}
+
+static char *fresh_pages(size_t pages)
+{
+    size_t bytes = pages * (size_t)getpagesize();
+    char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(memory, bytes, MADV_NOHUGEPAGE);
+    return memory;
+}
+
+static void a_real_group_counts_exactly_n_page_faults(void)
+{
+    struct pmu pmu = {.calls = &ms__linux_calls, .root = ""};
+    struct event clock, faults, minor;
+    REQUIRE(ms__event_by_name(&pmu, "task-clock", &clock) &&
+            ms__event_by_name(&pmu, "page-faults", &faults) &&
+            ms__event_by_name(&pmu, "minor-faults", &minor));
+    struct group group;
+    if (ms__group_open(&group, &pmu, (const struct event *[]){&clock, &faults, &minor}, 3) != 0) {
+        skip_test("perf_event_open is not allowed here");
+        return;
+    }
+    CHECK(ms__group_enable(&group));
+    size_t page_bytes = (size_t)getpagesize();
+    /* The first lap faults in this test's own code and stack. */
+    for (size_t lap = 0, pages = 1; lap < 5; pages *= lap++ ? 10 : 1) {
+        struct group_reading before = {0}, after = {0};
+        char *memory = fresh_pages(pages);
+        ms__group_read(&group, &before);
+        touch(memory, pages, page_bytes);
+        ms__group_read(&group, &after);
+        CHECK(ms__group_ran_throughout(&group, &before, &after));
+        CHECK(lap == 0 || (after.values[1] - before.values[1] == pages &&
+                           after.values[2] - before.values[2] == pages));
+        munmap(memory, pages * page_bytes);
+    }
+    ms__group_close(&group);
+}
+
+static void touch_in_region(ms_counters *counters, size_t pages)
+{
+    size_t page_bytes = (size_t)getpagesize();
+    char *memory = fresh_pages(pages);
+    ms_counters_start(counters);
+    touch(memory, pages, page_bytes);
+    ms_counters_stop(counters);
+    munmap(memory, pages * page_bytes);
+}
+
+/* A sanitizer's bookkeeping may add a few faults. */
+static bool is_about(double count, double pages)
+{
+    return count >= pages && count <= pages + 20;
+}
+
+static void regions_accumulate_and_reset(void)
+{
+    ms_counters *counters = ms_counters_open("page-faults,minor-faults", NULL, 0);
+    REQUIRE(counters);
+    touch_in_region(counters, 100);
+    touch(fresh_pages(500), 500, (size_t)getpagesize());
+    touch_in_region(counters, 200);
+    CHECK(is_about(ms_counters_read(counters, "page-faults"), 300) &&
+          ms_counters_read(counters, "ns") > 0);
+    CHECK_NEAR(ms_counters_read(counters, "minor-faults/page-faults"), 1, 0.05);
+    ms_counters_reset(counters);
+    CHECK(ms_counters_read(counters, "page-faults") == 0 &&
+          !ms_counters_reason(counters, "page-faults"));
+    ms_counters_close(counters);
+}
+
+static void misuse_is_reported(void)
+{
+    char error[100];
+    CHECK(ms_counters_open("cycels", error, sizeof error) == NULL && strstr(error, "cycels"));
+    ms_counters *counters = ms_counters_open(NULL, NULL, 0);
+    REQUIRE(counters);
+    CHECK(ms_counters_stop(counters) == -1 && ms_counters_start(counters) == 0);
+    CHECK(ms_counters_start(counters) == -1 && ms_counters_stop(counters) == 0);
+    CHECK(isnan(ms_counters_read(counters, "branches")) &&
+          ms_counters_reason(counters, "branches"));
+    CHECK(isnan(ms_counters_read(counters, "cycles")) ==
+          (ms_counters_reason(counters, "cycles") != NULL));
+    ms_counters_close(counters);
+}
+
+static void *count_own_faults(void *argument)
+{
+    double *pages = argument;
+    ms_counters *counters = ms_counters_open("page-faults", NULL, 0);
+    if (counters)
+        touch_in_region(counters, (size_t)*pages);
+    *pages = counters ? ms_counters_read(counters, "page-faults") : NAN;
+    ms_counters_close(counters);
+    return NULL;
+}
+
+static void each_thread_counts_only_itself(void)
+{
+    double pages[] = {1000, 3000};
+    pthread_t threads[2];
+    for (size_t i = 0; i < 2; i++)
+        REQUIRE(pthread_create(&threads[i], NULL, count_own_faults, &pages[i]) == 0);
+    for (size_t i = 0; i < 2; i++)
+        pthread_join(threads[i], NULL);
+    CHECK(is_about(pages[0], 1000) && is_about(pages[1], 3000));
+}
+
+int main(void)
+{
+    const struct test tests[] = {TEST(a_real_group_counts_exactly_n_page_faults),
+                                 TEST(regions_accumulate_and_reset), TEST(misuse_is_reported),
+                                 TEST(each_thread_counts_only_itself)};
+    return run_tests(tests, COUNT_OF(tests));
+}

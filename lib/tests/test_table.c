@@ -1,0 +1,126 @@
+#include "check.h"
+#include "table/read.h"
+#include "table/write.h"
+
+#include <stdlib.h>
+
+#define HEADER "kernel,size,metric,mean\n"
+
+static bool parse(const char *text, struct results *results, struct error *error)
+{
+    struct error warning;
+    *results = (struct results){0};
+    return ms__results_parse(results, "f.csv", text, strlen(text), &warning, error);
+}
+
+static void untidy_files_read_as_the_clean_one(void)
+{
+    const char *files[] = {
+        HEADER "chase,4096,ns,1.5\nchase,8192,ns,2.25\n",
+        "\xEF\xBB\xBF"
+        "Kernel,SIZE,Metric,Mean\r\nchase,8192,ns,2.25\r\n\r\n,,,\r\nchase,4096,ns,1.5",
+        "My "
+        "\"results\n\nmean;extra;metric;size;kernel\n1,5;x;ns;4096;chase\n2,25;\"a;\nb\";ns;8192;"
+        "chase\n",
+        "kernel\tsize\tmetric\tmean\rchase\t4K\tns\t1,5\rchase\t8.192E+03\tns\t2,25\r",
+        "\"kernel\", \"size\",\"metric\",\"mean\"\n\"chase\", 4096.0 "
+        ",\"ns\",\"1.5\"\nCHASE,8192,NS,2.25\nchase,1,ns,NA\n",
+        HEADER "chase,4096,ns,1.5\nSecond "
+               "part\nsize;kernel;metric;mean\n8192;chase;ns;2,250\n4096;chase;ns;1,5\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        struct results results;
+        struct error error;
+        if (CHECK(parse(files[i], &results, &error))) {
+            struct curve curve = ms__curve_find(results.runs, "chase", "ns");
+            CHECK(results.count == 1 && curve.count == 2 && curve.rows[0].size == 4096 &&
+                  curve.rows[1].size == 8192 && curve.rows[0].stats.mean == 1.5 &&
+                  curve.rows[1].stats.mean == 2.25);
+        }
+        ms__results_free(&results);
+    }
+}
+
+static void bad_files_get_line_and_cause(void)
+{
+    const char *cases[][2] = {
+        {"", "f.csv:1: not a result file"},
+        {"a,b\n1,2\n", "f.csv:1: not a result file"},
+        {HEADER, "no measurement"},
+        {HEADER "chase,4096,ns,1\nchase,81", "f.csv:3: 2 fields"},
+        {HEADER "chase,4096,ns,1\ncha", "f.csv:3: one field"},
+        {HEADER "chase,4096,ns,\"1", "f.csv:2: a quote is never closed"},
+        {HEADER "chase,4096,ns,1,5\n", "f.csv:2: 5 fields"},
+        {HEADER "chase,4096,ns,fast\n", "f.csv:2: mean 'fast'"},
+        {HEADER "chase,-4,ns,1\n", "f.csv:2: size '-4'"},
+        {HEADER "chase,\"4,096\",ns,1\n", "f.csv:2: size '4,096' is ambiguous"},
+        {HEADER "chase,1,ns,2\nchase,2,ns,\"1,234\"\n", "f.csv:3: ambiguous number"},
+        {"kernel;size;metric;mean\nchase;1;ns;1.5\nchase;2;ns;1,5\n",
+         "f.csv:3: mean '1,5' is ambiguous"},
+        {HEADER "chase,1,ns,2\nchase,1,ns,3\n", "f.csv:3: ambiguous: line 2"},
+        {"kernel,size,metric,mean,Mean\n", "two columns are named 'mean'"},
+        {"kernel,size,metric,mean,note\n,,format,,v2\n", "f.csv:2: format 'v2'"},
+        {"kernel,size,metric,mean,note\n,,rows,,9\nchase,1,ns,2,cut of", "f.csv:3: truncated"},
+        {HEADER "Gr\xf6\xdf!,1,ns,2\n", "f.csv:2: the text is not UTF-8"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct results results;
+        struct error error = {""};
+        CHECK(!parse(cases[i][0], &results, &error));
+        if (!CHECK_HAS(error.text, cases[i][1]))
+            printf("# got: %s\n", error.text);
+        ms__results_free(&results);
+    }
+}
+
+static void any_label_survives_a_round_trip(void)
+{
+    static const char alphabet[] = "=+-@'\",;\t\nab 1";
+    for (int i = 0; i < 2000; i++) {
+        char label[8] = "", *text = NULL;
+        size_t length = 1 + (size_t)test_random(sizeof label - 1);
+        for (size_t at = 0; at < length; at++)
+            label[at] = alphabet[test_random(sizeof alphabet - 1)];
+        if (strchr(" \t\n", label[0]) || strchr(" \t\n", label[length - 1]))
+            continue;
+        struct row row = ms__row_blank();
+        row.kernel = label;
+        row.metric = "ns";
+        row.stats.mean = 0.001234567;
+        FILE *out = open_memstream(&text, &length);
+        REQUIRE(out);
+        ms__write_long(out, &(struct run){.id = "r", .machine = label, .rows = &row, .count = 1});
+        fclose(out);
+        struct results results;
+        struct error error;
+        CHECK(parse(text, &results, &error) && strcmp(results.runs->machine, label) == 0 &&
+              strcmp(results.runs->rows->kernel, label) == 0 &&
+              results.runs->rows->stats.mean == 0.001234567);
+        const char *field = strstr(text, "\nr,") + 3;
+        CHECK(!strchr("=+-@", field[*field == '"']));
+        ms__results_free(&results);
+        free(text);
+    }
+}
+
+static void runs_keep_their_order_unless_sorting_scrambled_it(void)
+{
+    struct results results;
+    struct error error;
+    CHECK(parse("run," HEADER "r2,k,1,ns,1\nr1,k,1,ns,2\n", &results, &error) &&
+          strcmp(results.runs->id, "r2") == 0);
+    CHECK(ms__results_name_runs(&results) && strcmp(results.runs[1].name, "f #2") == 0);
+    ms__results_free(&results);
+    CHECK(parse("run," HEADER "r2,k,1,ns,1\nr1,k,1,ns,2\nr2,k,2,ns,1\n", &results, &error) &&
+          strcmp(results.runs->id, "r1") == 0);
+    ms__results_free(&results);
+}
+
+int main(void)
+{
+    const struct test tests[] = {TEST(untidy_files_read_as_the_clean_one),
+                                 TEST(bad_files_get_line_and_cause),
+                                 TEST(any_label_survives_a_round_trip),
+                                 TEST(runs_keep_their_order_unless_sorting_scrambled_it)};
+    return run_tests(tests, COUNT_OF(tests));
+}

@@ -17,3 +17,22 @@ memstair = executable(
   build_by_default: is_top_level,
   install: is_top_level,
 )
+
+if is_top_level
+  # For fleets: one file that runs on any Linux of the same architecture.
+  executable(
+    'memstair-static',
+    'main.c',
+    link_args: '-static',
+    link_with: kernels,
+    dependencies: memstair_dep,
+    build_by_default: false,
+  )
+  install_man('memstair.1')
+  install_data(
+    'memstair.bash',
+    install_dir: get_option('datadir') / 'bash-completion' / 'completions',
+    rename: 'memstair',
+  )
+  subdir('tests')
+endif

@@ -8,6 +8,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+void ms__step_begin(void)
+{
+    raise(SIGSTOP);
+}
+
 void ms__step_finish(void)
 {
     _exit(0);
@@ -23,7 +28,6 @@ static void become_tracee(void)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (ptrace(PTRACE_TRACEME, 0, NULL, NULL) != 0)
         _exit(errno);
-    raise(SIGSTOP);
 }
 
 static bool wait_for(pid_t child, int *status)

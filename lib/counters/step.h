@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 enum step_result {
-    STEP_IN_CHILD, /* this is the copy: do the work, then call ms__step_finish() */
+    STEP_IN_CHILD, /* this is the copy: do the work between the two calls below */
     STEP_COUNTED,
     STEP_OVER_BUDGET, /* or stopped */
     STEP_DENIED,
@@ -18,4 +18,5 @@ enum step_result {
 enum step_result ms__step_fork(uint64_t *budget, const atomic_int *stop, uint64_t *instructions,
                                struct error *error);
 
+void ms__step_begin(void);
 _Noreturn void ms__step_finish(void);

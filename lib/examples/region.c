@@ -1,7 +1,7 @@
 /* Counts one region of an ordinary program. */
 #include <memstair.h>
 
-#include <stdlib.h>
+
 
 int main(void)
 {
@@ -13,15 +13,14 @@ int main(void)
         return 1;
     }
 
-    enum { BYTES = 1 << 20 };
-    volatile char *memory = malloc(BYTES);
+    static volatile char memory[1 << 20];
     ms_counters_start(counters);
-    for (size_t i = 0; memory && i < BYTES; i++)
+    for (size_t i = 0; i < sizeof memory; i++)
         memory[i] = 1;
     ms_counters_stop(counters);
 
     int status = ms_counters_print(counters, stdout);
     ms_counters_close(counters);
-    free((void *)memory);
+    
     return status == 0 ? 0 : 1;
 }

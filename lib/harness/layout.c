@@ -224,5 +224,9 @@ bool ms__job_lay_out(struct job *job, struct error *error)
                         layout.is_survey ? &request->suite->kernels[i] : request->kernels[i],
                         error))
             return false;
+    uint64_t mapped_bytes = 0;
+    for (size_t i = 0; i < COUNT_OF(job->arenas); i++)
+        mapped_bytes += job->arenas[i].capacity;
+    job->is_cramped = mapped_bytes > layout.memory.bytes / 2;
     return job->sweep_count > 0 || FAIL(error, "no kernel takes part in the survey; name one");
 }

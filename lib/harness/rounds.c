@@ -68,6 +68,19 @@ static void make_room(struct job *job, const struct sweep *sweep, const struct p
         ms__arena_trim(&job->arenas[i], bytes_needed(job, sweep, point, i));
 }
 
+/* Under a limit on address space, even unused room counts, so each sweep maps only its own. */
+static void fit_arenas_to(struct job *job, const struct sweep *sweep)
+{
+    size_t capacity = 0;
+    for (size_t i = 0; i < sweep->point_count; i++)
+        if (sweep->points[i].outcome.status == STATUS_OK)
+            capacity = MAX(capacity, (size_t)sweep->points[i].arena_bytes);
+    for (unsigned i = 0; i < 2 * job->most_threads; i++) {
+        ms__arena_release(&job->arenas[i]);
+        job->arenas[i].capacity = capacity;
+    }
+}
+
 static bool time_point(struct runner *runner, const struct visit *visit, unsigned round,
                        struct error *error)
 {
@@ -123,6 +136,8 @@ static bool run_sweep(struct runner *runner, const struct sweep *sweep, unsigned
     struct job *job = runner->job;
     const struct request *request = &job->request;
     struct visit visit = {.job = job, .sweep = sweep};
+    if (job->is_cramped && job->sweep_count > 1)
+        fit_arenas_to(job, sweep);
     for (size_t i = 0; i < sweep->point_count && !*request->stop; i++) {
         visit.point = &sweep->points[i];
         double cost = effort(job, sweep, visit.point, stage);

@@ -19,12 +19,9 @@ static void skip(struct stepped *stepped)
                     "beyond the budget of %d single steps", STEP_BUDGET);
 }
 
-static uint64_t next_fork(ms_state *state)
+/* Returns the steps to run in each copy, and 0 in the original once both are counted. */
+__attribute__((noinline)) static uint64_t count_in_copies(const ms_state *state, struct point *point)
 {
-    struct driver *driver = state->driver;
-    if (driver->is_child)
-        ms__step_finish();
-    struct point *point = driver->point;
     struct stepped *stepped = &point->stepped;
     const uint64_t steps[2] = {MAX(point->steps / 2, 1), MAX(point->steps, 2)};
     uint64_t instructions[2];
@@ -33,10 +30,8 @@ static uint64_t next_fork(ms_state *state)
         uint64_t budget = STEP_BUDGET * (i + 1) / 3;
         enum step_result result =
             ms__step_fork(&budget, state->job->request.stop, &instructions[i], &cause);
-        if (result == STEP_IN_CHILD) {
-            driver->is_child = true;
-            return steps[i];
-        }
+        if (result == STEP_IN_CHILD)
+ return steps[i];
         if (result == STEP_OVER_BUDGET)
             skip(stepped);
         else if (result != STEP_COUNTED)
@@ -51,6 +46,19 @@ static uint64_t next_fork(ms_state *state)
     double ops = (double)(steps[1] - steps[0]) * (double)point->ops / (double)point->steps;
     stepped->instructions_per_op = ((double)instructions[1] - (double)instructions[0]) / ops;
     return 0;
+}
+
+/* Both copies start counting at this one place, so that they run the very same overhead. */
+static uint64_t next_fork(ms_state *state)
+{
+    struct driver *driver = state->driver;
+    if (driver->is_child)
+        ms__step_finish();
+    uint64_t steps = count_in_copies(state, driver->point);
+    driver->is_child = steps != 0;
+    if (driver->is_child)
+        ms__step_begin();
+    return steps;
 }
 
 /* Every step is an instruction at least, and more work than a skipped point's is skipped too. */

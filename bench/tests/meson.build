@@ -1,0 +1,77 @@
+# A short serial sweep of each kernel, which leaves KERNEL.csv in this folder of the build.
+short_sweeps = {
+  'read-linear': '4K..4M/1', 'read-random': '4K..4M/1', 'write-linear': '4K..4M/1',
+  'write-random': '4K..4M/1', 'chase': '4K..4M/1', 'bandwidth-read': '4K..4M/1',
+  'bandwidth-write': '4K..4M/1', 'bandwidth-copy': '4K..4M/1', 'bandwidth-triad': '4K..4M/1',
+  'matmul': '1,31,64,250,256', 'matmul-ikj': '1,31,64,250,256', 'matmul-jki': '1,31,64,250,256',
+  'matmul-tiled': '1,31,64,250,256', 'line-size': '8..512/1', 'associativity': '1..20+1',
+  'tlb-reach': '32K..4M/1', 'parallel-misses': '1,8', 'busy-loop': '16,1K,1M', 'add-chain': '1M',
+  'page-touch': '1M', 'sync': '16,4K,64K', 'false-sharing': '8..256/1', 'ping-pong': '',
+}
+if host_machine.cpu_family() in ['x86_64', 'aarch64']
+  foreach name : ['write', 'copy', 'triad']
+    short_sweeps += {'bandwidth-' + name + '-nt': '4K..4M/1'}
+  endforeach
+endif
+
+sweep = find_program('sweep')
+foreach kernel, sizes : short_sweeps
+  test(
+    kernel,
+    sweep,
+    args: [memstair, meson.current_build_dir() / kernel + '.csv', kernel, sizes],
+    is_parallel: false,
+    suite: 'bench',
+    timeout: 300,
+  )
+endforeach
+
+benchmark(
+  'full-sweeps',
+  sweep,
+  args: [memstair, meson.project_build_root() / 'full.csv', ' '.join(short_sweeps.keys()), ''],
+  env: {'PLOTS': meson.project_build_root() / 'plots'},
+  timeout: 1200,
+  verbose: true,
+)
+benchmark(
+  'sample-cost',
+  executable('sample_cost', 'sample_cost.c', dependencies: memstair_dep, build_by_default: false),
+  args: ['run', '--samples', '2000', '--format', 'table'],
+  verbose: true,
+)
+
+timed_copy = executable(
+  'timed_copy',
+  'timed_copy.c',
+  dependencies: internals_dep,
+  link_with: kernels,
+  build_by_default: false,
+)
+python = find_program('python3', required: false)
+test_env = {
+  'MEMSTAIR': memstair.full_path(),
+  'MEMSTAIR_BUILD_ROOT': meson.project_build_root(),
+  'MEMSTAIR_SANITIZE': get_option('b_sanitize'),
+  'PYTHONDONTWRITEBYTECODE': '1',
+}
+# The slow suite rebuilds the project several ways, so it runs only when asked for.
+suites = {
+  'cli': ['run', 'threads', 'stress', 'info', 'report', 'compare', 'plot', 'library'],
+  'slow': ['callgrind', 'guest', 'portability', 'install'],
+}
+foreach suite, names : suites
+  foreach name : names
+    test(
+      name,
+      python.found() ? python : find_program('sh'),
+      args: python.found() ? files('test_' + name + '.py') : ['-c', 'echo "1..0 # SKIP no python3"'],
+      depends: [memstair, timed_copy, region_example, kernel_example, library.get_shared_lib()],
+      env: test_env,
+      protocol: 'tap',
+      suite: suite,
+      timeout: 1800,
+    )
+  endforeach
+endforeach
+add_test_setup('quick', exclude_suites: ['slow'], is_default: true)

@@ -1,0 +1,129 @@
+"""What the whole-program tests share. Each test file ends with support.main(), which speaks TAP."""
+
+import csv
+import io
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+MEMSTAIR = os.environ["MEMSTAIR"]
+BUILD = Path(os.environ["MEMSTAIR_BUILD_ROOT"])
+TESTS = Path(__file__).resolve().parent
+TOP = TESTS.parents[1]
+FIXTURE = TESTS / "format-v1.csv"
+DATA = Path(os.environ.get("MEMSTAIR_TEST_DATA") or "/nonexistent")
+CPUS = sorted(os.sched_getaffinity(0))
+HEADER = ("run,machine,kernel,size,bytes,threads,pages,metric,per,ops,source,status,samples,"
+          "mean,stddev,median,min,max,note")
+STATISTICS = ("mean", "stddev", "median", "min", "max")
+
+needs_data = unittest.skipUnless(DATA.is_dir(), "MEMSTAIR_TEST_DATA is not set")
+needs_two_cpus = unittest.skipUnless(len(CPUS) >= 2, "it needs two CPUs")
+unsanitized = unittest.skipUnless(os.environ["MEMSTAIR_SANITIZE"] == "none",
+                                  "it cannot run under a sanitizer")
+
+
+def needs(*programs):
+    missing = [program for program in programs if not shutil.which(program)]
+    return unittest.skipIf(missing, f"it needs {' and '.join(missing)}")
+
+
+def call(*command, status=0, **options):
+    """Runs a command and insists on its exit status."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 900, **options}
+    done = subprocess.run([str(word) for word in command], text=True, check=False, **options)
+    if done.returncode != status:
+        raise AssertionError(f"{command} gave {done.returncode}, not {status}:\n"
+                             f"{(done.stdout or '')[-3000:]}{done.stderr}")
+    return done
+
+
+def memstair(*arguments, **options):
+    return call(MEMSTAIR, *arguments, **options)
+
+
+def parse(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def measure(*arguments, **options):
+    return parse(memstair("run", *arguments, **options).stdout)
+
+
+def select(rows, **wanted):
+    return [row for row in rows if all(row[key] == str(value) for key, value in wanted.items())]
+
+
+def one(rows, **wanted):
+    (row,) = select(rows, **wanted)
+    return row
+
+
+def mean(rows, **wanted):
+    return float(one(rows, **wanted)["mean"])
+
+
+def fixture_rows(label=None, slowdown=1.0, only=lambda row: True):
+    """The fixture, relabelled, with the chosen rows' times stretched."""
+    rows = parse(FIXTURE.read_text())
+    for row in rows:
+        row["machine"] = label or row["machine"]
+        if row["metric"] in ("ns", "GB/s") and row["mean"] and only(row):
+            factor = slowdown if row["metric"] == "ns" else 1 / slowdown
+            row.update({key: repr(float(row[key]) * factor) for key in STATISTICS})
+    return rows
+
+
+def build(folder, *options, target="bench/memstair", env=None):
+    """Builds the project afresh, with warnings as errors."""
+    env = {**os.environ, **(env or {})}
+    call("meson", "setup", folder, TOP, "--werror", *options, env=env)
+    call("ninja", "-C", folder, target, env=env)
+    return folder / target
+
+
+def callgrind(timed_copy, folder, kernel, size, isa, caches=(32768, 8, 1048576, 16)):
+    """Returns a function that sums callgrind's events, per operation."""
+    out = folder / "callgrind"
+    done = call("valgrind", "--tool=callgrind", "--cache-sim=yes", "--I1=32768,8,64",
+                "--D1={},{},64".format(*caches[:2]), "--LL={},{},64".format(*caches[2:]),
+                "--zero-before=counting_begins", "--dump-before=counting_ends",
+                f"--callgrind-out-file={out}", timed_copy, kernel, size, isa)
+    lines = dict(line.split(":", 1) for line in out.with_suffix(".1").read_text().splitlines()
+                 if line.startswith(("events:", "totals:")))
+    counts = dict(zip(lines["events"].split(), map(int, lines["totals"].split())))
+    return lambda *events: sum(counts.get(event, 0) for event in events) / float(done.stdout)
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+
+    def save(self, name, rows, **dialect):
+        with open(self.folder / name, "w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, list(rows[0]), **dialect)
+            writer.writeheader()
+            writer.writerows(rows)
+        return self.folder / name
+
+
+def main():
+    suites = unittest.defaultTestLoader.loadTestsFromModule(sys.modules["__main__"])
+    tests = [test for suite in suites for test in suite]
+    print(f"1..{len(tests)}")
+    failed = False
+    for number, test in enumerate(tests, 1):
+        result = unittest.TestResult()
+        test.run(result)
+        for part, trace in result.errors + result.failures:
+            print(part, trace, file=sys.stderr)
+        failed |= not result.wasSuccessful()
+        skip = f" # SKIP {result.skipped[0][1]}" if result.skipped else ""
+        verdict = "ok" if result.wasSuccessful() else "not ok"
+        print(f"{verdict} {number} {test.id().split('.')[-1]}{skip}", flush=True)
+    sys.exit(failed)

@@ -1,0 +1,140 @@
+"""Runs memstair on a real arm64 kernel over QEMU's emulated PMU, which has six counters and cycles."""
+
+import functools
+import os
+import re
+import tempfile
+import unittest
+from pathlib import Path
+
+import support
+from support import TESTS, TOP, call, mean, one, parse, select
+
+KERNEL = os.environ.get("MEMSTAIR_GUEST_KERNEL", "")
+SCRATCH = tempfile.TemporaryDirectory()
+MACHINE = ["qemu-system-aarch64", "-m", "512", "-nic", "none", "-display", "none"]
+BUSY = "/memstair run busy-loop --sizes 1M --format csv"
+# QEMU has few events, so the same two codes are asked for under several names.
+TWELVE = ("cycles,cpu-cycles,instructions,r8,r08,r008,r0008,r11,r011,r0011,"
+          "cpu/inst_retired/,cpu/event=0x08/")
+
+
+@functools.cache
+def programs():
+    folder = Path(SCRATCH.name)
+    memstair = support.build(folder / "build", "--cross-file", TESTS / "cross" / "aarch64.ini",
+                             target="bench/memstair-static")
+    for name in ("init", "count_region"):
+        call("aarch64-linux-gnu-gcc", "-O2", "-static", f"-I{TOP}/lib/include", "-o", folder / name,
+             TESTS / "guest" / f"{name}.c", folder / "build" / "lib" / "libmemstair.a", "-lm")
+    return {"memstair": memstair.read_bytes(), "init": (folder / "init").read_bytes(),
+            "count_region": (folder / "count_region").read_bytes()}
+
+
+def archive(files):
+    """A cpio archive in the "newc" format. None stands for a folder."""
+    blob = b""
+    for inode, (name, data) in enumerate([*files.items(), ("TRAILER!!!", b"")], 1):
+        mode = 0o40755 if data is None else 0o100755
+        fields = [inode, mode, 0, 0, 1, 0, len(data or b""), 0, 0, 0, 0, len(name) + 1, 0]
+        for part in (b"070701" + b"".join(b"%08x" % field for field in fields) + name.encode() + b"\0",
+                     data or b""):
+            blob += part + bytes(-len(part) % 4)
+    return blob
+
+
+def rows_in(output):
+    return parse("\n".join(line for line in output.splitlines()
+                           if "," in line and not line.startswith(("memstair:", "Counts ", "Events "))))
+
+
+@support.needs("qemu-system-aarch64", "aarch64-linux-gnu-gcc", "meson")
+@unittest.skipUnless(os.path.isfile(KERNEL), "MEMSTAIR_GUEST_KERNEL is not set")
+class Guest(support.Case):
+    def boot(self, *commands, cpu="cortex-a57", cpus=1, options=()):
+        """Commands start with a user and a paranoid level. Each must exit 0; returns their output."""
+        initrd = self.folder / "initrd"
+        initrd.write_bytes(archive({**programs(), "proc": None, "sys": None,
+                                    "commands": "".join(f"{line}\n" for line in commands).encode()}))
+        # Only with a fixed -icount does QEMU count instructions, and exactly.
+        console = call(*MACHINE, "-M", "virt", "-cpu", cpu, "-smp", cpus, *options,
+                       "-icount", "shift=0,sleep=off", "-monitor", "none", "-serial", "stdio",
+                       "-no-reboot", "-kernel", KERNEL, "-initrd", initrd,
+                       "-append", "console=ttyAMA0 loglevel=0 panic=-1", input="").stdout
+        parts = re.split(r"\n@@ (-?\d+)\n", console)
+        self.assertEqual(parts[3::2], ["0"] * len(commands), console[-3000:])
+        return [re.sub(r"\s*\d+%  \S+ *(\d+ s left)?\x1b\[K|\x1b\[K", "", part) for part in parts[2:-1:2]]
+
+    def assert_two_instructions(self, output, metric="instructions"):
+        self.assertAlmostEqual(mean(rows_in(output), metric=metric), 2, delta=0.002, msg=metric)
+
+    def test_the_busy_loop_counts_two_instructions(self):
+        (output,) = self.boot(f"0 2 {BUSY}")
+        self.assert_two_instructions(output)
+        rows = rows_in(output)
+        self.assertEqual(one(rows, metric="LLC-load-misses")["status"], "unsupported")
+        self.assertAlmostEqual(mean(rows, metric="instructions/cycles"), 1, delta=0.001)
+
+    def test_twelve_events_on_six_counters(self):
+        output, too_many, few = self.boot(f"0 2 {BUSY} -e {TWELVE} -v", f"0 2 /count_region {TWELVE}",
+                                          "0 2 /count_region instructions")
+        self.assertIn("pass=2", output)
+        for event in TWELVE.split(","):
+            self.assert_two_instructions(output, event)
+        self.assertIn("instructions: the events do not fit the PMU", too_many)
+        self.assertRegex(few, r" 200\d{4}  instructions")
+
+    def test_an_unprivileged_user(self):
+        allowed, denied = self.boot(f"1000 2 {BUSY}", f"1000 3 {BUSY}")
+        self.assert_two_instructions(allowed)
+        self.assertEqual(denied.count("perf_event_paranoid is 3); 2 or lower allows it"), 1)
+        rows = rows_in(denied)
+        self.assertEqual(one(rows, metric="instructions")["status"], "denied")
+        self.assertTrue(mean(rows, metric="ns") > 0 and mean(rows, metric="page-faults") == 0)
+
+    def test_validate_passes(self):
+        (output,) = self.boot("0 2 /memstair validate --format csv")
+        self.assertEqual({row["event"] for row in select(rows_in(output), verdict="ok")},
+                         {"instructions", "cycles", "task-clock", "page-faults", "minor-faults"})
+
+    def test_with_no_pmu(self):
+        (output,) = self.boot("0 2 /memstair run busy-loop --sizes 200 --step --model --format csv",
+                              cpu="cortex-a57,pmu=off")
+        self.assertIn("no PMU", one(rows_in(output), metric="instructions", source="pmu")["note"])
+        self.assertEqual(mean(rows_in(output), source="step"), 2)
+
+    def test_neon_gives_the_right_answers(self):
+        kernels = " ".join(f"bandwidth-{name}" for name in
+                           ("read", "write", "copy", "triad", "write-nt", "copy-nt", "triad-nt"))
+        outputs = self.boot(f"0 2 /memstair run {kernels} --sizes 37K --samples 1 --format csv",
+                            "0 2 /memstair run matmul-tiled --sizes 37 --samples 1 --format csv")
+        notes = [row["note"] for output in outputs for row in select(rows_in(output), metric="ns")]
+        self.assertEqual(notes, ["isa=neon"] * 8)
+
+    def test_two_threads_sum(self):
+        output, sync = self.boot(f"0 2 {BUSY} --threads 2 --samples 3",
+                                 "0 2 /memstair run sync --sizes 64K --samples 2 --format csv", cpus=2)
+        row = one(rows_in(output), metric="instructions")
+        self.assertAlmostEqual(float(row["mean"]) * float(row["ops"]) / (2 * 2 * 2**20), 1, delta=0.01)
+        rows = rows_in(sync)
+        self.assertTrue(0 < mean(rows, metric="overhead-cycles") < mean(rows, metric="work-cycles"))
+
+    @support.needs("fdtput")
+    def test_both_core_types_of_a_hybrid_count(self):
+        tree = self.folder / "hybrid.dtb"
+        call(*MACHINE, "-M", f"virt,dumpdtb={tree}", "-cpu", "cortex-a57", "-smp", 2)
+        call("fdtput", "-r", tree, "/pmu")
+        for cpu, core in enumerate(("a57", "a53")):
+            handle = call("fdtget", tree, f"/cpus/cpu@{cpu}", "phandle").stdout.strip()
+            call("fdtput", "-p", "-t", "s", tree, f"/pmu{cpu}", "compatible", f"arm,cortex-{core}-pmu")
+            call("fdtput", tree, f"/pmu{cpu}", "interrupts", 0, 200 + cpu, 4)
+            call("fdtput", tree, f"/pmu{cpu}", "interrupt-affinity", handle)
+        outputs = self.boot(*(f"0 2 {BUSY} -e instructions,cycles,r8 --cpu {cpu}" for cpu in (0, 1)),
+                            cpus=2, options=["-dtb", tree])
+        for output, core in zip(outputs, ("a57", "a53")):
+            self.assertEqual(one(rows_in(output), metric="pmu")["note"], f"armv8_cortex_{core}")
+            self.assert_two_instructions(output)
+            self.assert_two_instructions(output, "r8")
+
+
+support.main()

@@ -1,0 +1,84 @@
+import re
+
+import support
+from support import BUILD, TOP, call, mean, parse
+
+HEADER = TOP / "lib" / "include" / "memstair.h"
+
+# Released names. The list may grow, and never shrink.
+EXPORTS = """
+ms_add ms_add_option ms_alloc ms_cache_bytes ms_counters_close ms_counters_open ms_counters_print
+ms_counters_read ms_counters_reason ms_counters_reset ms_counters_start ms_counters_stop ms_fail
+ms_line_bytes ms_main ms_next ms_note ms_option ms_option_size ms_previous_size ms_random ms_set
+ms_shared ms_size ms_suite_new ms_thread ms_threads ms_trace_access ms_tracing ms_useful_begin
+ms_useful_end ms_work
+""".split()
+
+
+def symbols(*arguments):
+    lines = call("nm", "--defined-only", *arguments).stdout.splitlines()
+    return {line.split()[-1] for line in lines if len(line.split()) == 3}
+
+
+class Library(support.Case):
+    @support.needs("nm")
+    @support.unsanitized
+    def test_only_the_listed_names_are_exported(self):
+        exported = symbols("-D", BUILD / "lib" / "libmemstair.so") - {"_init", "_fini"}
+        self.assertEqual(sorted(exported), EXPORTS)
+        in_archive = symbols("-g", BUILD / "lib" / "libmemstair.a")
+        self.assertEqual({name for name in in_archive if not name.startswith("ms__")}, exported)
+
+    @support.needs("readelf")
+    @support.unsanitized
+    def test_the_program_needs_only_libc(self):
+        needed = re.findall(r"NEEDED.*\[(.*?)\.so", call("readelf", "-d", support.MEMSTAIR).stdout)
+        self.assertLessEqual({name for name in needed if not name.startswith(("ld-", "libc"))},
+                             {"libm", "libpthread"})
+
+    @support.needs("cc", "c++")
+    def test_the_header_is_c11_and_cxx(self):
+        strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only", f"-I{HEADER.parent}"]
+        call("cc", "-std=c11", *strict, TOP / "lib" / "examples" / "kernel.c")
+        call("c++", "-std=c++11", *strict, "-x", "c++", "-", input="""
+            #include <memstair.h>
+            MS_INLINE void body(ms_state *, void *arg, ms_trace *trace)
+            {
+                int *values = static_cast<int *>(arg);
+                MS_STORE(trace, &values[0], MS_LOAD(trace, &values[1]));
+            }
+            MS_TRACED_KERNEL(kernel, body)
+            int main(int argc, char **argv)
+            {
+                ms_suite *suite = ms_suite_new();
+                ms_add(suite, "k", kernel, nullptr, MS_BLOCKS | MS_WARMS_ITSELF);
+                return ms_main(suite, argc, argv);
+            }""")
+
+    def test_the_region_example(self):
+        self.assertRegex(call(BUILD / "lib" / "region").stdout, r" [1-9]\d*  page-faults")
+
+    @support.needs("gnuplot")
+    def test_the_kernel_example_gets_every_command(self):
+        program, results = BUILD / "lib" / "kernel", self.folder / "sum.csv"
+        done = call(program, "run", "--sizes", "4K,1M", "--model-caches", "32K:8", "-o", results)
+        rows = parse(done.stdout)
+        self.assertEqual(mean(rows, source="model", metric="L1-dcache-load-misses", size=4096), 0)
+        self.assertIn(mean(rows, source="model", metric="L1-dcache-load-misses", size=1 << 20),
+                      (4 / 64, 4 / 128))
+        self.assertRegex(call(program, "compare", results, results).stdout, r"\nsum +1.00")
+        call(program, "plot", results, "-o", self.folder)
+        self.assertIn("ns per element", (self.folder / "sum.svg").read_text())
+
+    @support.needs("bash")
+    def test_completion(self):
+        for words, expected in (("run matmul-t", "matmul-tiled"), ("compare --fa", "--fail-over"),
+                                ("run -e LLC-store-m", "LLC-store-misses"), ("val", "validate")):
+            *_, previous, word = f"memstair {words}".split()
+            script = (f". {TOP}/bench/memstair.bash; COMP_WORDS=(memstair {words}); "
+                      f"COMP_CWORD={len(words.split())}; "
+                      f"_memstair {support.MEMSTAIR} {word} {previous}; echo ${{COMPREPLY[*]}}")
+            self.assertEqual(call("bash", "-c", script).stdout.strip(), expected)
+
+
+support.main()

@@ -1,0 +1,83 @@
+import csv
+import random
+
+import support
+from support import DATA, FIXTURE, STATISTICS, fixture_rows, memstair, one, parse, select
+
+
+def levels(path):
+    return {row["level"]: row for row in parse(memstair("report", path, "--format", "csv").stdout)}
+
+
+class Report(support.Case):
+    def test_the_format_v1_fixture_opens_whole(self):
+        found = levels(FIXTURE)
+        self.assertEqual(list(found), ["L1", "L2", "L3", "memory"])
+        self.assertEqual(found["L1"]["bytes"], "32768")
+        report = memstair("report", FIXTURE).stdout
+        for line in (r"line size +64 bytes", r"L1 ways +8 ", r"only part of its L3", r"estimated"):
+            self.assertRegex(report, line)
+        self.assertLessEqual(len(report.splitlines()), 24)
+        points = parse(memstair("compare", FIXTURE, FIXTURE, "--format", "csv").stdout)
+        self.assertEqual(len(points), len([row for row in fixture_rows() if row["mean"]]))
+
+    def test_advertised_sizes_do_not_move_the_measured_ones(self):
+        rows = fixture_rows()
+        one(rows, metric="l2-bytes")["note"] = "786432"
+        self.assertEqual(levels(self.save("a.csv", rows))["L2"]["bytes"], levels(FIXTURE)["L2"]["bytes"])
+
+    def test_a_short_sweep_says_so(self):
+        path = self.save("a.csv", [row for row in fixture_rows() if int(row["size"] or 0) <= 2 << 20])
+        self.assertNotIn("memory", levels(path))
+        self.assertIn("never reached memory", memstair("report", path).stdout)
+
+    def test_files_as_people_keep_them(self):
+        clean = memstair("report", FIXTURE).stdout
+        rows = fixture_rows()
+        random.Random(1).shuffle(rows)
+        moved = [{"Mine": "x", **{key.upper(): row[key] for key in sorted(row)}} for row in rows]
+        commas = [{**row, **{key: row[key].replace(".", ",") for key in STATISTICS}} for row in rows]
+        paths = [self.save("moved.csv", moved, quoting=csv.QUOTE_ALL),
+                 self.save("tabs.csv", rows, delimiter="\t"),
+                 self.save("commas.csv", commas, delimiter=";"), self.folder / "titled.csv"]
+        paths[-1].write_text("\ufeffMy survey\n\n" + FIXTURE.read_text() * 2, encoding="utf-8")
+        for path in paths:
+            self.assertEqual(memstair("report", path).stdout, clean, path)
+
+    def test_truncated_and_oversized_files_are_refused(self):
+        path, text = self.folder / "cut.csv", FIXTURE.read_text()
+        for length in range(20000, 20300, 7):
+            path.write_text(text[:length].rstrip("\n"))
+            self.assertRegex(memstair("report", path, status=1).stderr, r"cut.csv:\d+: .*truncated")
+        with open(path, "w", encoding="utf-8") as file:
+            file.truncate(300 << 20)
+        self.assertIn("limit", memstair("report", path, status=1).stderr)
+
+    @support.needs_data
+    def test_real_curves(self):
+        # Where a curve shows another size than the advertised one (model-labelled, by eye).
+        shown = {("zen5-vm-huge-a.csv", "L3"): 12 << 20, ("zen5-vm-huge-b.csv", "L3"): 6 << 20,
+                 ("zen5-vm-small.csv", "L3"): 5 << 20}
+        with open(DATA / "curves" / "index.tsv", encoding="utf-8") as index:
+            curves = list(csv.DictReader(index, delimiter="\t"))
+        hits = []
+        for curve in curves:
+            found = levels(DATA / "curves" / curve["file"])
+            sizes = {level: shown.get((curve["file"], level), int(curve[column]))
+                     for level, column in (("L1", "l1d_bytes"), ("L2", "l2_bytes"), ("L3", "l3_bytes"))
+                     if curve[column]}
+            self.assertLessEqual(set(found), {*sizes, "memory"}, curve["file"])
+            if "no memory level" in curve["note"]:
+                self.assertNotIn("memory", found)
+            for level, size in sizes.items():
+                measured = float(found.get(level, {}).get("bytes") or "nan")
+                hits.append(0.5 <= measured / size <= 2)
+                self.assertFalse(measured / size > 2 or measured / size < 0.5, (curve["file"], level))
+        self.assertGreaterEqual(sum(hits) / len(hits), 0.9)
+
+    def test_a_run_with_no_latency_curve(self):
+        path = self.save("a.csv", select(fixture_rows(), kernel="matmul"))
+        self.assertRegex(memstair("report", path).stdout, r"(?s)no chase curve.*matmul cliff")
+
+
+support.main()

@@ -1,0 +1,64 @@
+import os
+import signal
+import subprocess
+
+import support
+from support import CPUS, mean, measure, memstair, one, parse, select
+
+
+class Threads(support.Case):
+    @support.needs_two_cpus
+    def test_rows_sum_over_threads(self):
+        rows = measure("bandwidth-read", "--sizes", "64K", "--threads", "1,2", "--samples", "1")
+        self.assertEqual([one(rows, metric="ns", threads=2)[key] for key in ("bytes", "ops")],
+                         ["131072", "131072"])
+        for threads in (1, 2):
+            self.assertAlmostEqual(mean(rows, metric="GB/s", threads=threads) *
+                                   mean(rows, metric="ns", threads=threads), threads, places=4)
+
+    @support.needs_two_cpus
+    def test_every_family_runs_on_two_threads(self):
+        rows = measure("chase", "write-random", "matmul-tiled", "false-sharing", "--sizes", "64,128",
+                       "--threads", "2", "--samples", "2")
+        self.assertEqual(len(select(rows, metric="ns", threads=2)), 8)
+
+    @support.needs_two_cpus
+    def test_ping_pong_visits_every_other_cpu(self):
+        rows = measure("ping-pong", "--cpu", CPUS[-1], "--samples", "1")
+        self.assertEqual([int(row["size"]) for row in select(rows, metric="ns")], CPUS[:-1])
+        memstair("run", "ping-pong", "--sizes", CPUS[0], status=2)
+
+    def test_sync_splits_its_total_and_may_oversubscribe(self):
+        rows = measure("sync", "--sizes", "1M", "--threads", "4", "--cpu", CPUS[0], "--samples", "3")
+        work, overhead = mean(rows, metric="work-ns"), mean(rows, metric="overhead-ns")
+        self.assertAlmostEqual((work + overhead) / mean(rows, metric="ns"), 1, places=5)
+        self.assertTrue(0 <= mean(rows, metric="disturbed-work-ns") <= work and overhead > 0)
+        self.assertEqual([len(select(rows, metric=name))
+                          for name in ("overhead-cycles", "cache-misses")], [1, 1])
+
+    def test_one_allowed_cpu(self):
+        def confine():
+            os.sched_setaffinity(0, CPUS[-1:])
+        rows = measure("sync", "--sizes", "16", preexec_fn=confine)
+        self.assertEqual(one(rows, metric="cpu")["note"], str(CPUS[-1]))
+        for kernel in ("ping-pong", "false-sharing"):
+            self.assertIn("2 CPUs", memstair("run", kernel, preexec_fn=confine, status=2).stderr)
+
+    def test_ctrl_c_keeps_what_was_measured(self):
+        for kernel in ("chase", "sync"):
+            output = self.folder / f"{kernel}.csv"
+            command = [support.MEMSTAIR, "run", kernel, "--samples", "100000", "-v", "-o", output]
+            with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                                  text=True) as process:
+                samples = (line for line in process.stderr if "ns=" in line and "retaken" not in line)
+                next(samples)
+                process.send_signal(signal.SIGINT)
+                process.communicate(timeout=60)
+            self.assertEqual(process.returncode, 130)
+            rows = parse(output.read_text())
+            self.assertEqual(one(rows, metric="interrupted")["note"], "yes")
+            self.assertGreater(float(select(rows, metric="ns")[0]["mean"]), 0)
+            memstair("report", output)
+
+
+support.main()

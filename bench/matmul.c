@@ -18,7 +18,7 @@ static bool set_up(ms_state *state, struct matrices *matrices, uint64_t steps, s
     uint32_t *a = ms_alloc(state, bytes), *b = ms_alloc(state, bytes), *c = ms_alloc(state, bytes);
     uint32_t *panel =
         panel_columns ? ms_alloc(state, order * panel_columns * sizeof(uint32_t)) : NULL;
-    if (!c || (panel_columns && !panel))
+    if (!c || order == 0 || (panel_columns && !panel))
         return false;
     *matrices = (struct matrices){(size_t)order, a, b, c, panel};
     uint32_t salt = (uint32_t)ms_random(state, UINT32_MAX);
@@ -89,9 +89,12 @@ MS_INLINE void add_multiple(ms_trace *trace, uint32_t *to, const uint32_t *from,
 {
     uint32_t keep = term == 0 ? 0 : UINT32_MAX;
 #pragma GCC unroll 4
-    for (size_t n = 0; n < order; n++) {
-        uint32_t product = factor * MS_LOAD(trace, &from[n * stride]);
-        MS_STORE(trace, &to[n * stride], (MS_LOAD(trace, &to[n * stride]) & keep) + product);
+    for (size_t n = 0, at = 0; n < order; n++, at += stride) {
+        /* Hidden, the index stays one register; clang would spill a pointer for each unrolled step.
+         */
+        __asm__("" : "+r"(at));
+        uint32_t product = factor * MS_LOAD(trace, &from[at]);
+        MS_STORE(trace, &to[at], (MS_LOAD(trace, &to[at]) & keep) + product);
     }
 }
 

@@ -56,6 +56,7 @@ sources = files(
   'view/page.c',
   'view/script.c',
   'view/sweep_table.c',
+  'cli/caveats.c',
   'cli/cli.c',
   'cli/compare.c',
   'cli/facts.c',

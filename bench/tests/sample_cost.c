@@ -13,7 +13,8 @@ static double now_ns(void)
 static void spin(ms_state *state, void *arg)
 {
     double *totals = arg;
-    for (uint64_t steps = ms_next(state); steps != 0; totals[1]++) {
+    for (uint64_t steps = ms_next(state); steps != 0;) {
+        totals[1]++;
         while (steps-- > 0)
             __asm__ volatile("");
         double start_ns = now_ns();

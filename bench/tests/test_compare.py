@@ -41,9 +41,11 @@ class Compare(support.Case):
         rows = [row for row in fixture_rows("other") if row["kernel"] in ("", "chase")][:200]
         one(rows, metric="compiler")["note"] = "clang 99"
         for row in select(rows, kernel="chase"):
-            row.update(pages="huge", threads="4")
+            row.update(pages="huge", threads="4" if row["metric"] == "page-faults" else "1",
+                       note=row["note"].replace("LRU 32K", "LRU 48K"))
         done = memstair("compare", FIXTURE, self.save("b.csv", rows), "--points")
-        for warning in ("compiler differs", "page size differs", "threads differ"):
+        for warning in ("compiler differs", "page size differs", "threads differ", "settings differ",
+                        "it has only"):
             self.assertIn(warning, done.stderr)
         self.assertRegex(done.stdout, r"(?s)^What differs.*clang 99.*Hierarchy.*interval")
 

@@ -125,6 +125,13 @@ class Run(support.Case):
         self.assertTrue(link.is_symlink() and target.read_text().startswith(HEADER))
         self.assertEqual(target.stat().st_mode & 0o777, 0o600)
 
+    def test_output_to_standard_output_is_written_once_and_appends(self):
+        log = self.folder / "log"
+        log.write_text("precious\n")
+        with open(log, "a", encoding="utf-8") as out:
+            memstair("run", "add-chain", "-o", "/dev/stdout", stdout=out)
+        self.assertEqual((log.read_text()[:9], log.read_text().count(HEADER)), ("precious\n", 1))
+
     def test_a_label_is_never_a_formula(self):
         rows = measure("add-chain", "--label", '=1+"2",x')
         self.assertEqual({row["machine"] for row in rows}, {'\'=1+"2",x'})

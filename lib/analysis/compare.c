@@ -1,7 +1,6 @@
 #include "analysis/compare.h"
 
 #include <math.h>
-#include <strings.h>
 
 #define NOTABLE 1.05 /* clocks and placement move whole runs by less than this */
 #define WIDEST_SAME                                                                                \
@@ -69,37 +68,13 @@ struct comparison ms__compare_rows(const struct row *baseline, const struct row 
     return (struct comparison){ratio, low, high, ms__judge_ratio(ratio, low, high)};
 }
 
-bool ms__is_speed(const struct row *row)
-{
-    return strcasecmp(row->metric, "ns") == 0 || strcasecmp(row->metric, "GB/s") == 0;
-}
-
-bool ms__is_slowdown(const struct row *row, struct comparison comparison, double percent)
-{
-    if (strcasecmp(row->metric, "GB/s") == 0)
-        return comparison.verdict == VERDICT_LOWER && 1 / comparison.high > 1 + percent / 100;
-    return ms__is_speed(row) && comparison.verdict == VERDICT_HIGHER &&
-           comparison.low > 1 + percent / 100;
-}
-
-struct curve ms__baseline_curve(const struct run *baseline, const struct run *run,
-                                struct curve curve)
-{
-    const struct row *row = curve.rows;
-    struct curve same = ms__curve_like(baseline, row);
-    if (same.count > 0 || ms__curve_find(run, row->kernel, row->metric).rows != row)
-        return same;
-    struct curve fewest = ms__curve_find(baseline, row->kernel, row->metric);
-    return fewest.count > 0 && ms__curve_like(run, fewest.rows).count == 0 ? fewest : same;
-}
-
 bool ms__pairs_next(struct pairs *pairs)
 {
     do {
         if (pairs->next == pairs->curve.count) {
             if (!ms__curve_next(pairs->run, &pairs->curve))
                 return false;
-            pairs->baseline_curve = ms__baseline_curve(pairs->baseline, pairs->run, pairs->curve);
+            pairs->baseline_curve = ms__curve_like(pairs->baseline, pairs->curve.rows);
             pairs->next = 0;
         }
         pairs->row = &pairs->curve.rows[pairs->next++];

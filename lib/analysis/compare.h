@@ -18,19 +18,6 @@ struct comparison ms__compare_rows(const struct row *baseline, const struct row 
 /* Higher or lower only if the whole interval is more than 5% from 1. */
 enum verdict ms__judge_ratio(double ratio, double low, double high);
 
-/* Whether the row is a time or a bandwidth. */
-bool ms__is_speed(const struct row *row);
-
-/* Whether a measured time or bandwidth is worse by more than `percent` over its whole interval. */
-bool ms__is_slowdown(const struct row *row, struct comparison comparison, double percent);
-
-/*
- * The baseline's curve to hold this one against; empty if there is none. It has the same thread
- * count, unless the two runs have none in common for this kernel.
- */
-struct curve ms__baseline_curve(const struct run *baseline, const struct run *run,
-                                struct curve curve);
-
 /* Steps through the points that two runs share. Set the runs and zero the rest. */
 struct pairs {
     const struct run *baseline, *run;

@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { MAX_POINTS = 512, MAX_PLATEAUS = 64 };
+enum { MAX_POINTS = 512, MAX_PLATEAUS = 64, DIP_NEIGHBOURS = 4 };
 
 #define FLAT_RISE 1.3   /* the most that a flat curve rises in one doubling */
 #define STEP_RISE 1.65  /* the least that a step rises in one doubling */
@@ -30,21 +30,22 @@ struct plateau {
     double top_ns;    /* of its last one */
 };
 
-/* Latency never truly falls as size grows, so a dip is dropped and a spike is cut down. */
+/* Latency never truly falls as size grows, so a lone dip is filled and spikes are cut down. */
 static void clean(struct curve curve, double (*value)(const struct row *), struct points *points)
 {
-    points->count = 0;
+
     for (size_t i = 0; i < curve.count; i += howmany(curve.count, MAX_POINTS))
         if (curve.rows[i].size > 0 && value(&curve.rows[i]) > 0) {
             points->bytes[points->count] = (double)curve.rows[i].size;
             points->ns[points->count++] = value(&curve.rows[i]);
         }
     double *ns = points->ns;
-    for (size_t i = 1; i < points->count; i++) {
-        double before = i >= 2 ? fmin(ns[i - 2], ns[i - 1]) : ns[0];
-        if (i >= 2 && ns[i] * FLAT_RISE < before &&
-            (i + 1 == points->count || ns[i] * FLAT_RISE < ns[i + 1]))
-            ns[i] = before;
+    for (size_t i = DIP_NEIGHBOURS; i < points->count; i++) {
+        double around = i + 1 < points->count ? ns[i + 1] : INFINITY;
+        for (size_t before = i - DIP_NEIGHBOURS; before < i; before++)
+            around = fmin(around, ns[before]);
+        if (ns[i] * FLAT_RISE < around)
+            ns[i] = around;
     }
     for (size_t i = points->count; i-- > 1;)
         ns[i - 1] = fmin(ns[i - 1], ns[i]);
@@ -117,7 +118,7 @@ static double crossing(const struct points *points, double ns)
 struct hierarchy ms__find_levels(struct curve latency)
 {
     struct hierarchy hierarchy = {0};
-    struct points best, typical;
+    struct points best = {0}, typical = {0};
     struct plateau plateaus[MAX_PLATEAUS];
     clean(latency, ms__row_best, &best);
     clean(latency, ms__row_typical, &typical);

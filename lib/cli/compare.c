@@ -1,7 +1,7 @@
-#include "analysis/compare.h"
+#include "analysis/summary.h"
 #include "base/array.h"
 #include "base/text.h"
-#include "cli/cli.h"
+#include "cli/caveats.h"
 #include "cli/overview.h"
 #include "table/wide.h"
 #include "table/write.h"
@@ -10,86 +10,12 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { SLOWDOWNS_SHOWN = 5 };
 
-/* Something that makes runs less comparable. It is told once, with the first run that has it. */
-struct caveat {
-    size_t runs;
-    const struct run *last;
-    char first[512];
-};
-
-enum { CAVEAT_COMPILER, CAVEAT_PAGES, CAVEAT_THREADS, CAVEAT_NO_OVERLAP, CAVEATS };
-
-/* Returns the caveat if its text is still to be written. */
-static struct caveat *note_caveat(struct caveat *caveat, const struct run *run)
-{
-    bool is_first = caveat->runs == 0;
-    caveat->runs += caveat->last != run;
-    caveat->last = run;
-    return is_first ? caveat : NULL;
-}
-
-static bool differ(const char *a, const char *b)
-{
-    return *a && *b && strcasecmp(a, b) != 0;
-}
-
-static void check_threads(struct caveat *caveat, const struct run *baseline, const struct run *run)
-{
-    const struct run *sides[] = {baseline, run};
-    for (size_t side = 0; side < 2; side++)
-        for (struct curve curve = {0}; ms__curve_next(sides[side], &curve);) {
-            const struct run *other = sides[1 - side];
-            const struct row *row = curve.rows;
-            if (row->source <= SOURCE_OS && ms__curve_like(other, row).count == 0 &&
-                ms__curve_find(other, row->kernel, row->metric).count > 0 &&
-                note_caveat(caveat, run))
-                FORMAT(caveat->first, "the threads differ: %s ran %s on %d, and %s did not",
-                       sides[side]->name, row->kernel, row->threads, other->name);
-        }
-}
-
-/* Returns how many runs share no point with the baseline. */
-static size_t warn_of_caveats(const struct cli *cli, const struct results *results)
-{
-    struct caveat caveats[CAVEATS] = {{0}};
-    const struct run *baseline = results->runs;
-    for (const struct run *run = baseline + 1; run < baseline + results->count; run++) {
-        const char *before = ms__run_fact(baseline, "compiler"),
-                   *after = ms__run_fact(run, "compiler");
-        if (differ(before, after) && note_caveat(&caveats[CAVEAT_COMPILER], run))
-            FORMAT(caveats[CAVEAT_COMPILER].first,
-                   "the compiler differs: %s used %s, and %s used %s", baseline->name, before,
-                   run->name, after);
-        check_threads(&caveats[CAVEAT_THREADS], baseline, run);
-        size_t shared = 0;
-        for (struct pairs pairs = {.baseline = baseline, .run = run}; ms__pairs_next(&pairs);
-             shared++)
-            if (differ(pairs.baseline_row->pages, pairs.row->pages) &&
-                note_caveat(&caveats[CAVEAT_PAGES], run))
-                FORMAT(caveats[CAVEAT_PAGES].first,
-                       "the page size differs: %s got %s pages on %s, and %s on %s",
-                       pairs.row->kernel, pairs.baseline_row->pages, baseline->name,
-                       pairs.row->pages, run->name);
-        if (shared == 0 && note_caveat(&caveats[CAVEAT_NO_OVERLAP], run))
-            FORMAT(caveats[CAVEAT_NO_OVERLAP].first,
-                   "%s has no point in common with the baseline, %s", run->name, baseline->name);
-    }
-    for (const struct caveat *caveat = caveats; caveat < caveats + CAVEATS; caveat++)
-        if (caveat->runs > 1)
-            ms__say(cli, KEEP_GOING, "warning: %s (likewise %zu more runs)", caveat->first,
-                    caveat->runs - 1);
-        else if (caveat->runs == 1)
-            ms__say(cli, KEEP_GOING, "warning: %s", caveat->first);
-    return caveats[CAVEAT_NO_OVERLAP].runs;
-}
-
 static void write_points(const struct results *results)
 {
-    puts("machine,kernel,size,metric,ratio,verdict,low,high,baseline,value,threads,source");
+    puts("machine,kernel,size,metric,ratio,verdict,low,high,baseline,value,threads,source,run");
     for (const struct run *run = results->runs + 1;
          run < results->runs + results->count && !ferror(stdout); run++)
         for (struct pairs pairs = {.baseline = results->runs, .run = run};
@@ -107,6 +33,7 @@ static void write_points(const struct results *results)
             ms__csv_next_number(stdout, ms__row_typical(pairs.row));
             ms__csv_next_number(stdout, pairs.row->threads);
             ms__csv_next_text(stdout, ms__source_names[pairs.row->source]);
+            ms__csv_next_text(stdout, run->id);
             putchar('\n');
         }
 }
@@ -134,29 +61,47 @@ static bool print_points(const struct run *baseline, const struct run *run)
     return ms__grid_print(&grid, stdout);
 }
 
+/* Among hundreds of points some are always off by chance, so whole cache levels are judged. */
+static size_t report_slowdowns(const struct cli *cli, const struct overview *overview, size_t run,
+                               double percent, size_t *judged)
+{
+    size_t slower = 0;
+    for (size_t index = 0; index < overview->line_count * ZONES; index++) {
+        const struct cell *cell = overview_cell(overview, run, index / ZONES, index % ZONES);
+        const struct row *line = overview->lines[index / ZONES];
+        *judged += cell->points > 0 && !isnan(cell->mean.low);
+        if (cell->points > 0 && cell->mean.low > 1 + percent / 100 && slower++ < SLOWDOWNS_SHOWN)
+            ms__say(
+                cli, KEEP_GOING, "%s: %s x%d, %s: %.2f times the baseline's time (%.2f to %.2f)",
+                overview->results->runs[run].name, line->kernel, line->threads,
+                ms__zone_names[index % ZONES], cell->mean.ratio, cell->mean.low, cell->mean.high);
+    }
+    return slower;
+}
+
 static int check_slowdowns(const struct cli *cli, const struct results *results, double percent)
 {
-    size_t slower = 0, judged = 0;
-    for (const struct run *run = results->runs + 1; run < results->runs + results->count; run++)
-        for (struct pairs pairs = {.baseline = results->runs, .run = run};
-             ms__pairs_next(&pairs);) {
-            struct comparison point = ms__compare_rows(pairs.baseline_row, pairs.row);
-            judged += !isnan(point.low) && ms__is_speed(pairs.row);
-            if (ms__is_slowdown(pairs.row, point, percent) && slower++ < SLOWDOWNS_SHOWN)
-                ms__say(
-                    cli, KEEP_GOING,
-                    "%s: %s at size %s is slower: %s is %.2f times the baseline's (%.2f to %.2f)",
-                    run->name, pairs.row->kernel, ms__exact_size_text(pairs.row->size).text,
-                    pairs.row->metric, point.ratio, point.low, point.high);
-        }
-    if (judged == 0)
-        return ms__say(
-            cli, EXIT_FAILED,
-            "--fail-over: no shared point has a time with a spread, so nothing could be checked");
-    if (slower > 0)
-        return ms__say(cli, EXIT_CHECK_FAILED, "%zu of %zu points are more than %g%% slower",
-                       slower, judged, percent);
-    return EXIT_DONE;
+    struct overview overview;
+    if (!ms__overview_build(&overview, results))
+        return ms__say(cli, EXIT_FAILED, "out of memory");
+    int code = EXIT_DONE;
+    size_t slower = 0;
+    for (size_t run = 1; run < results->count; run++) {
+        size_t judged = 0;
+        slower += report_slowdowns(cli, &overview, run, percent, &judged);
+        if (judged == 0)
+            code = ms__say(cli, EXIT_FAILED,
+                           "--fail-over: %s shares no time with a spread with the baseline, so "
+                           "nothing could be checked",
+                           results->runs[run].name);
+        else if (strcmp(ms__run_fact(&results->runs[run], "interrupted"), "yes") == 0)
+            code = ms__say(cli, EXIT_FAILED, "--fail-over: %s was interrupted, so it cannot pass",
+                           results->runs[run].name);
+    }
+    ms__overview_free(&overview);
+    return slower == 0 ? code
+                       : ms__say(cli, EXIT_CHECK_FAILED, "more than %g%% slower in %zu places",
+                                 percent, slower);
 }
 
 static int compare(const struct cli *cli, const struct results *results, bool is_csv,
@@ -165,7 +110,7 @@ static int compare(const struct cli *cli, const struct results *results, bool is
     if (results->count < 2)
         return ms__say(cli, EXIT_USAGE, "compare: it takes two runs or more, and '%s' holds one",
                        cli->operands[0]);
-    size_t unmatched = warn_of_caveats(cli, results);
+    ms__warn_of_caveats(cli, results);
     bool ok = true;
     if (is_csv)
         write_points(results);
@@ -175,10 +120,7 @@ static int compare(const struct cli *cli, const struct results *results, bool is
         ok = print_points(results->runs, &results->runs[i]);
     if (!ok || isnan(percent))
         return ms__done_unless_out_of_memory(cli, ok);
-    int code = check_slowdowns(cli, results, percent);
-    return code == EXIT_DONE && unmatched > 0
-               ? ms__say(cli, EXIT_FAILED, "--fail-over: %zu runs could not be checked", unmatched)
-               : code;
+    return check_slowdowns(cli, results, percent);
 }
 
 int ms__command_compare(struct cli *cli)
@@ -186,8 +128,8 @@ int ms__command_compare(struct cli *cli)
     const char *format = NULL, *points = NULL, *fail_over = NULL;
     const struct option_spec specs[] = {
         {"points", 0, NULL, "list every point after the summary", &points, NULL},
-        {"fail-over", 0, "PERCENT", "exit 3 if any point is surely slower by more than this",
-         &fail_over, NULL},
+        {"fail-over", 0, "PERCENT",
+         "exit 3 if a kernel is surely this much slower in any cache level", &fail_over, NULL},
         {"format", 0, "FORMAT", "table (default), or csv with one line for each point", &format,
          NULL},
     };

@@ -72,6 +72,10 @@ struct run *ms__record_job(struct results *results, struct job *job, const char 
     FORMAT(compiler, "%s %d.%d", COMPILER);
     FORMAT(number, "%u", job->request.seed);
 
+    char cpus[6 * MAX_THREADS] = "";
+    for (size_t i = 0; i < job->most_threads && i < job->cpus.count; i++)
+        APPEND(cpus, "%s%d", i > 0 ? " " : "", job->cpus.values[i]);
+
     struct run *run = ms__results_add_run(results, id, label ? label : default_label);
     if (!run)
         return NULL;
@@ -81,7 +85,8 @@ struct run *ms__record_job(struct results *results, struct job *job, const char 
         add_fact(results, run, "command", command) && add_fact(results, run, "date", date) &&
         add_fact(results, run, "compiler", compiler) && add_fact(results, run, "seed", number) &&
         add_fact(results, run, "pmu", *job->pmu.name ? job->pmu.name : "none") &&
-        add_fact(results, run, "interrupted", *job->request.stop ? "yes" : "no");
+        add_fact(results, run, "interrupted", job->is_complete ? "no" : "yes") &&
+        add_fact(results, run, "thread-cpus", cpus);
     struct fact facts[MAX_MACHINE_FACTS];
     for (size_t i = 0, count = ms__machine_facts(&job->pmu.machine, facts); ok && i < count; i++)
         ok = add_fact(results, run, facts[i].name, facts[i].value);

@@ -135,15 +135,19 @@ static void matmul_cliff(const struct run *run, struct line *line)
 
 static void threaded_reads(const struct run *run, struct line *line)
 {
-    struct line all = {""};
+    struct line rates = {""};
     size_t count = 0;
-    for (struct curve curve = {0}; ms__curve_next(run, &curve);)
-        if (strcasecmp(curve.rows->kernel, "bandwidth-read") == 0 &&
-            strcasecmp(curve.rows->metric, "GB/s") == 0)
-            APPEND(all.text, "%s%s on %d", count++ ? ", " : "", typical(last_of(curve)).text,
-                   curve.rows->threads);
+    uint64_t least_bytes = UINT64_MAX;
+    for (struct curve curve = {0}; ms__curve_next(run, &curve);) {
+        const struct row *row = last_of(curve);
+        if (strcasecmp(row->kernel, "bandwidth-read") != 0 || strcasecmp(row->metric, "GB/s") != 0)
+            continue;
+        APPEND(rates.text, "%s%s on %d", count++ ? ", " : "", typical(row).text, row->threads);
+        least_bytes = MIN(least_bytes, row->size * row->threads);
+    }
     if (count > 1)
-        FORMAT(line->text, "%s threads, in GB/s at the largest size", all.text);
+        FORMAT(line->text, "%s threads, in median GB/s over %s or more", rates.text,
+               ms__size_text((double)least_bytes).text);
 }
 
 static void false_sharing(const struct run *run, struct line *line)

@@ -45,8 +45,9 @@ static bool print_overview(const struct cli *cli, FILE *out)
     return ok;
 }
 
-static int dispatch(struct cli *cli)
+static int dispatch(struct cli invocation)
 {
+    struct cli *cli = &invocation;
     if (!cli->suite || *cli->suite->mistake.text)
         return ms__say(cli, EXIT_FAILED, "%s",
                        cli->suite ? cli->suite->mistake.text : "out of memory");
@@ -54,6 +55,10 @@ static int dispatch(struct cli *cli)
         print_overview(cli, stderr);
         return EXIT_USAGE;
     }
+    static char help[] = "--help";
+    char *help_on[] = {cli->argv[1], help, NULL};
+    if (cli->argc == 2 && strcmp(cli->argv[0], "help") == 0)
+        cli->argv = help_on;
     const char *word = cli->argv[0];
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
         return ms__done_unless_out_of_memory(cli, print_overview(cli, stdout));
@@ -83,7 +88,7 @@ int ms_main(ms_suite *suite, int argc, char **argv)
     sigaction(SIGPIPE, &ignore, &host_pipe);
     sigaction(SIGXFSZ, &ignore, &host_file_size);
 
-    int code = dispatch(&cli);
+    int code = dispatch(cli);
     if (fflush(stdout) != 0 || ferror(stdout))
         code = ms__say(&cli, EXIT_FAILED, "cannot write to standard output: %s", strerror(errno));
 

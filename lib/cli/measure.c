@@ -84,7 +84,7 @@ static void explain_points(const struct cli *cli, const struct job *job)
         }
     ms__notices_print(cli, &notices);
     if (skip)
-        ms__say(cli, KEEP_GOING, "%zu points were skipped; the first %s", skipped, skip->cause);
+        ms__say(cli, KEEP_GOING, "%zu points were skipped; the first: %s", skipped, skip->cause);
     if (noisy > 0)
         ms__say(
             cli, KEEP_GOING,
@@ -117,12 +117,15 @@ static void catch_signal(int number)
 
 int ms__measure(const struct cli *cli, struct job *job)
 {
-    static const int signals[] = {SIGINT, SIGTERM};
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     struct sigaction catcher = {.sa_handler = catch_signal, .sa_flags = SA_RESTART},
                      previous[COUNT_OF(signals)];
     caught_signal = 0;
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
         sigaction(signals[i], &catcher, &previous[i]);
+        if (signals[i] == SIGHUP && previous[i].sa_handler == SIG_IGN)
+            sigaction(SIGHUP, &previous[i], NULL); /* nohup */
+    }
     struct progress progress = {.start_ns = now_ns()};
     if (isatty(STDERR_FILENO) && !job->request.sample_log) {
         job->request.progress = draw_progress;

@@ -252,9 +252,12 @@ static bool print_run(FILE *out, const struct overview *overview, size_t run)
     bool ok = print_cells(out, overview, run);
     size_t verdicts[VERDICT_UNSURE + 1] = {0};
     while (ms__pairs_next(&pairs))
-        verdicts[ms__compare_rows(pairs.baseline_row, pairs.row).verdict]++;
+        if (pairs.row->source <= SOURCE_OS &&
+            (pairs.row->stats.mean != 0 || pairs.baseline_row->stats.mean != 0))
+            verdicts[ms__compare_rows(pairs.baseline_row, pairs.row).verdict]++;
     fprintf(out,
-            "Over all metrics, %zu points are the same, %zu higher, %zu lower and %zu unsure.\n",
+            "Of the measured points that are not 0, %zu are the same, %zu higher, %zu lower and "
+            "%zu unsure.\n",
             verdicts[VERDICT_SAME], verdicts[VERDICT_HIGHER], verdicts[VERDICT_LOWER],
             verdicts[VERDICT_UNSURE]);
     return ok;

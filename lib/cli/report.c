@@ -89,7 +89,10 @@ static bool print_levels(FILE *out, const struct run *run, const struct hierarch
                 &grid, "%s",
                 ms__number_text(level_bandwidth(run, bandwidth_kernels[k], hierarchy, i)).text);
     }
-    return ms__grid_print(&grid, out);
+    bool ok = ms__grid_print(&grid, out);
+    fputs("These are from the best samples, which show the hardware with the least interference.\n",
+          out);
+    return ok;
 }
 
 static void print_caveats(FILE *out, const struct run *run, const struct hierarchy *hierarchy,
@@ -165,6 +168,7 @@ static void write_levels(const struct cli *cli, const struct run *run)
         ms__csv_next_number(stdout, level->ns / ms__find_cycle_ns(run));
         for (size_t k = 0; k < COUNT_OF(bandwidth_kernels); k++)
             ms__csv_next_number(stdout, level_bandwidth(run, bandwidth_kernels[k], &hierarchy, i));
+        ms__csv_next_text(stdout, run->id);
         putchar('\n');
     }
     if (!hierarchy.reaches_memory)
@@ -178,7 +182,7 @@ static bool print_all(const struct cli *cli, const struct results *results, bool
     bool ok = true;
     if (is_csv)
         puts("machine,level,bytes,ns,typical_bytes,advertised_bytes,estimated_cycles,read_gb_s,"
-             "write_gb_s,copy_gb_s");
+             "write_gb_s,copy_gb_s,run");
     for (size_t i = 0; i < results->count; i++) {
         fputs(i > 0 && !is_csv ? "\n" : "", stdout);
         if (is_csv)

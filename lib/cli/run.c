@@ -11,6 +11,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum format { FORMAT_TABLE, FORMAT_CSV, FORMAT_WIDE, FORMAT_UNSET };
@@ -18,7 +19,7 @@ enum { MAX_LABEL_BYTES = 200 };
 
 struct settings {
     struct request request;
-    char events[JOINED_BYTES];
+    char sizes[JOINED_BYTES], events[JOINED_BYTES];
     const char *label, *path;
     int format;
 };
@@ -69,6 +70,13 @@ static int parse_with_suite_options(struct cli *cli, const struct option_spec *o
     return ms__parse_options(cli, specs, count);
 }
 
+static bool is_standard_output(const char *path)
+{
+    struct stat named, out;
+    return strcmp(path, "-") == 0 || (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &out) == 0 &&
+                                      named.st_dev == out.st_dev && named.st_ino == out.st_ino);
+}
+
 static int parse(struct cli *cli, struct settings *settings)
 {
     static const char *const formats[] = {"table", "csv", "wide", NULL};
@@ -77,7 +85,7 @@ static int parse(struct cli *cli, struct settings *settings)
                *verbose = NULL;
     const struct option_spec specs[] = {
         {"sizes", 0, "LIST", "16K,1M or 4K..512M; A..B/1 takes powers of two, A..B+S steps by S",
-         &request->sizes, NULL},
+         &request->sizes, settings->sizes},
         {"events", 'e', "LIST",
          "perf's names, ratios a/b, or the sets default, cache, tlb, branch, all", &request->events,
          settings->events},
@@ -113,7 +121,7 @@ static int parse(struct cli *cli, struct settings *settings)
     request->model = model || request->model_caches;
     request->step = step != NULL;
     request->sample_log = verbose ? stderr : NULL;
-    if (settings->path && strcmp(settings->path, "-") == 0) {
+    if (settings->path && is_standard_output(settings->path)) {
         settings->path = NULL;
         settings->format = format ? settings->format : FORMAT_CSV;
     }
@@ -165,7 +173,7 @@ static int deliver(const struct cli *cli, const struct settings *settings, struc
         return ms__say(cli, code == EXIT_DONE ? EXIT_FAILED : code,
                        "nothing was measured, so nothing is written");
     if (code != EXIT_DONE)
-        ms__say(cli, code, "interrupted; keeping what was measured");
+        ms__say(cli, code, "stopped early; keeping what was measured");
     if (settings->path && save(cli, settings->path, run) != EXIT_DONE)
         code = EXIT_FAILED;
     return show(settings, run) ? code : ms__say(cli, EXIT_FAILED, "out of memory");
@@ -181,7 +189,8 @@ static int run_job(const struct cli *cli, const struct settings *settings, const
         return ms__say(cli, EXIT_USAGE, "%s", error.text);
     ms__explain_events(cli, job);
     int code = ms__measure(cli, job);
-    if (code != EXIT_FAILED) {
+    /* What a failed run measured is worth keeping, but not at the cost of an earlier file. */
+    if (code != EXIT_FAILED || (settings->path && access(settings->path, F_OK) != 0)) {
         struct results results = {0};
         struct run *run = ms__record_job(&results, job, settings->label, command);
         code = run ? deliver(cli, settings, run, code) : ms__say(cli, EXIT_FAILED, "out of memory");

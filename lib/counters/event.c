@@ -111,11 +111,13 @@ static bool cache_by_name(const char *name, struct event *event)
                            .config = {cache | (action / 2) << 8 | (action % 2) << 16},
                            .denominator = index == 0 ? "instructions" : caches[cache].denominator};
         FORMAT(event->canonical, "%s-%s", caches[cache].name, cache_actions[action]);
-        FORMAT(event->name, "%s-%s", caches[cache].alias, cache_actions[action]);
-        if (strcasecmp(name, event->canonical) == 0)
-            FORMAT(event->name, "%s", event->canonical);
-        if (strcasecmp(name, event->name) == 0)
-            return true;
+        /* perf takes a cache's short name too, and "misses" alone for load misses. */
+        for (int spelling = 0; spelling < (action == 1 ? 4 : 2); spelling++) {
+            FORMAT(event->name, "%s-%s", spelling % 2 ? caches[cache].alias : caches[cache].name,
+                   spelling < 2 ? cache_actions[action] : "misses");
+            if (strcasecmp(name, event->name) == 0)
+                return true;
+        }
     }
     return false;
 }

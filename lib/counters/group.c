@@ -17,6 +17,7 @@ static struct perf_event_attr describe(const struct pmu *pmu, const struct event
         .disabled = is_leader,
         .exclude_kernel = !event->includes_kernel,
         .exclude_hv = !event->includes_kernel,
+        .exclude_guest = event->uses_counter, /* Apple's PMUs insist on it */
     };
     bool is_generic = event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE;
     if (is_generic && pmu->is_hybrid && !pmu->binds_to_cpu)

@@ -70,7 +70,8 @@ static bool rejects_type_in_config(const struct pmu *pmu)
                                    .config = PERF_COUNT_HW_CPU_CYCLES | (uint64_t)pmu->type << 32,
                                    .disabled = 1,
                                    .exclude_kernel = 1,
-                                   .exclude_hv = 1};
+                                   .exclude_hv = 1,
+                                   .exclude_guest = 1};
     int fd = pmu->calls->open(pmu->calls->context, &attr, -1, -1);
     if (fd < 0)
         return errno == ENOENT;

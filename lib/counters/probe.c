@@ -74,6 +74,9 @@ static void explain_failure(const struct pmu *pmu, struct event *event, int fail
     else if (failure == EBUSY)
         ms__outcome_set(outcome, STATUS_UNSCHEDULED, "stop the other profiler",
                         "another program has the PMU to itself");
+    else if (failure == ENXIO)
+        ms__outcome_set(outcome, STATUS_UNSUPPORTED, "try cache-misses",
+                        "needs a register that the hypervisor hides");
     else if (failure != ENOENT && failure != EINVAL && failure != EOPNOTSUPP && failure != ENODEV)
         ms__outcome_set(outcome, STATUS_UNSUPPORTED, NULL, "perf_event_open: %s",
                         strerror(failure));

@@ -20,6 +20,9 @@ struct ms_counters {
     uint64_t elapsed_ns;
 };
 
+/* Few enough for one pass on any PMU, which the harness's default set is not. */
+static const char small_default[] = "cycles,instructions,cache-references,cache-misses,page-faults";
+
 /* A region runs once, so it has one pass. If that is too few, no hardware event is favoured. */
 static void choose_pass(ms_counters *counters)
 {
@@ -46,7 +49,7 @@ static bool open_counters(ms_counters *counters, const char *events, struct erro
     if (!ms__machine_read("", sched_getcpu(), &machine, error))
         return false;
     ms__pmu_find(&counters->pmu, &ms__linux_calls, "", &machine);
-    counters->plan = ms__plan_new(&counters->pmu, events ? events : "default", error);
+    counters->plan = ms__plan_new(&counters->pmu, events ? events : small_default, error);
     if (!counters->plan)
         return false;
     choose_pass(counters);

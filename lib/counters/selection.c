@@ -21,6 +21,7 @@ static const struct {
      "instructions,L1-dcache-loads,dTLB-loads,dTLB-load-misses,dTLB-stores,dTLB-store-misses,"
      "iTLB-loads,iTLB-load-misses,page-faults"},
     {"branch", "instructions,branches,branch-misses,branch-loads,branch-load-misses"},
+    {"ns", ""},
     {"ipc", "instructions/cycles"},
     {"cpi", "cycles/instructions"},
 };

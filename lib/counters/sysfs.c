@@ -74,6 +74,7 @@ bool ms__event_from_sysfs(const struct pmu *pmu, const char *name, struct event 
     *event = (struct event){0};
     FORMAT(event->name, "%s", name);
     FORMAT(event->canonical, "%s", name);
+    struct event generic;
     char copy[MAX_EVENT_NAME], directory[PATH_MAX];
     FORMAT(copy, "%s", name);
     char *rest = copy;
@@ -87,9 +88,16 @@ bool ms__event_from_sysfs(const struct pmu *pmu, const char *name, struct event 
 
     /* One list of events should serve a whole fleet, so another core's PMU is no error. */
     if (!event->uses_counter &&
-        (strncmp(device, "cpu", 3) == 0 || strncmp(device, "armv", 4) == 0)) {
+        (strncmp(device, "cpu", 3) == 0 || strncmp(device, "armv", 4) == 0 ||
+         strncmp(device, "apple_", 6) == 0)) {
         ms__outcome_set(&event->outcome, STATUS_UNSUPPORTED, NULL, "no PMU named %s on this CPU",
                         device);
+        return true;
+    }
+    /* perf lets any generic name stand between the slashes of a core PMU. */
+    if (event->uses_counter && ms__event_by_name(pmu, terms, &generic) && generic.uses_counter) {
+        *event = generic;
+        FORMAT(event->name, "%s", name);
         return true;
     }
     uint64_t type;
@@ -98,6 +106,10 @@ bool ms__event_from_sysfs(const struct pmu *pmu, const char *name, struct event 
         return FAIL(error, "unknown event '%s': there is no PMU '%s' in /" PMU_DEVICES, name,
                     device);
     event->type = (uint32_t)type;
+    char cpus[8];
+    if (!event->uses_counter && ms__file_line(directory, "cpumask", cpus, sizeof cpus))
+        ms__outcome_set(&event->outcome, STATUS_UNSUPPORTED, NULL,
+                        "its PMU counts whole sockets, not one thread");
     while (terms)
         if (!apply_term(directory, ms__trim(strsep(&terms, ",")), event, error))
             return false;

@@ -88,14 +88,17 @@ const char *ms__vendor_meaning(const struct machine *machine, const char *canoni
         {AMD, "iTLB-loads", "on Zen, first-level misses that hit the second level"},
         {AMD, "issued", "macro-ops dispatched, on Zen 3 only integer ones; a fused pair is one"},
         {INTEL, "cache-references", "requests to the last level only"},
-        {INTEL, "cache-misses", "misses in the last level, prefetches included"},
+        {INTEL, "cache-misses", "misses in the last level, L1 and L2 prefetches included"},
         {INTEL, "L1-dcache-load-misses",
-         "lines filled, prefetches too, up to Ice Lake; demand reads of L2 on Golden Cove"},
+         "lines filled, prefetches too, from Haswell to Tiger Lake; demand reads of L2 on Golden "
+         "Cove"},
         {INTEL, "issued", "micro-ops issued; a fused pair is one"},
         {ARM, "cache-references", "accesses to L1D, not to the last level"},
         {ARM, "cache-misses", "refills of L1D, not of the last level"},
         {ARM, "L1-dcache-loads", "on most cores all L1D accesses, stores too"},
         {ARM, "L1-dcache-load-misses", "on most cores all L1D refills, for stores too"},
+        {ARM, "dTLB-load-misses", "refills of the first-level TLB, for stores too, not page walks"},
+        {ARM, "LLC-load-misses", "on Neoverse, which cache is last depends on the firmware"},
         {ARM, "issued", "operations speculatively executed"},
     };
     for (size_t i = 0; i < COUNT_OF(meanings); i++)

@@ -1,8 +1,6 @@
 /* Counts one region of an ordinary program. */
 #include <memstair.h>
 
-
-
 int main(void)
 {
     char error[200];
@@ -21,6 +19,6 @@ int main(void)
 
     int status = ms_counters_print(counters, stdout);
     ms_counters_close(counters);
-    
+
     return status == 0 ? 0 : 1;
 }

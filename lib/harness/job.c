@@ -8,7 +8,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* One CPU names thread 0's, and other threads get the rest of the mask. Several name them all. */
 static bool choose_cpus(struct job *job, struct error *error)
 {
     const char *list = job->request.cpus;
@@ -25,11 +24,8 @@ static bool choose_cpus(struct job *job, struct error *error)
                         "%d to %d)",
                         job->cpus.values[i], job->allowed.count, job->allowed.values[0],
                         job->allowed.values[job->allowed.count - 1]);
-    if (!list || (job->cpus.count == 1 && !job->request.threads)) {
-        uint16_t first = job->cpus.values[0];
-        job->cpus = job->allowed;
-        ms__cpus_cores_first(job->request.root, &job->cpus, first);
-    }
+    if (!list)
+        ms__cpus_cores_first(job->request.root, &job->cpus, job->cpus.values[0]);
     return ms__cpus_pin(job->cpus.values, 1, error);
 }
 

@@ -94,7 +94,8 @@ struct job {
     struct sweep *sweeps;
     size_t sweep_count, sweep_capacity;
     uint64_t largest_bytes; /* of any point, over all its threads */
-    bool is_cramped; /* the arenas cannot all be mapped at once */
+    bool is_complete;       /* it ran to its end */
+    bool is_cramped;        /* the arenas cannot all be mapped at once */
     unsigned most_threads;
     struct arena arenas[2 * MAX_THREADS]; /* see arena_of() */
     void *shared;

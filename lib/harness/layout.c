@@ -33,6 +33,13 @@ static bool parse_sizes(struct layout *layout, const char *text, struct error *e
                 cause.text);
 }
 
+/* A lone --cpu names the pinned CPU of a pair, whose partners are then all the others allowed. */
+static const struct ids *usable_cpus(const struct layout *layout)
+{
+    const struct job *job = layout->job;
+    return layout->kernel->flags & MS_PAIRED && job->cpus.count == 1 ? &job->allowed : &job->cpus;
+}
+
 static bool choose_partners(struct layout *layout, struct error *error)
 {
     const struct job *job = layout->job;
@@ -53,7 +60,7 @@ static bool choose_partners(struct layout *layout, struct error *error)
     sizes->count = 0;
     for (size_t i = 0; i < job->allowed.count && sizes->count < MAX_SIZES; i++) {
         uint16_t cpu = job->allowed.values[i];
-        if (cpu != own && ms__ids_contain(&job->cpus, cpu) && seen++ % MAX(stride, 1) == 0)
+        if (cpu != own && ms__ids_contain(usable_cpus(layout), cpu) && seen++ % MAX(stride, 1) == 0)
             sizes->values[sizes->count++] = cpu;
     }
     return true;
@@ -91,8 +98,15 @@ static bool add_points(struct layout *layout, struct sweep *sweep, struct error 
         *point = (struct point){.size = layout->sizes.values[i], .pages = ""};
         if (point->size == 0 && !(sweep->kernel->flags & MS_PAIRED))
             return FAIL(error, "%s: a size must be at least 1", sweep->kernel->name);
-        if (!ms__kernel_declare(layout->job, sweep, point, error))
+        bool suits = ms__kernel_declare(layout->job, sweep, point, error);
+        /* One list of sizes for the whole survey cannot suit every kernel. */
+        if (!suits && !(layout->is_survey && layout->sizes_were_given))
             return false;
+        if (!suits) {
+            ms__outcome_set(&point->outcome, STATUS_SKIPPED, NULL, "%s", error->text);
+            sweep->point_count++;
+            continue;
+        }
         if (point->bytes > layout->most_bytes / sweep->threads)
             continue;
         if (!check_memory(layout, sweep, point, error))
@@ -132,7 +146,7 @@ static bool add_sweep(struct layout *layout, unsigned threads, const char *sizes
 static bool check_threads(const struct layout *layout, unsigned threads, struct error *error)
 {
     const ms_kernel *kernel = layout->kernel;
-    size_t cpus = layout->job->cpus.count;
+    size_t cpus = usable_cpus(layout)->count;
     if (threads == 0 || threads > MAX_THREADS)
         return FAIL(error, "--threads: a count must be from 1 to %d", MAX_THREADS);
     if (kernel->flags & MS_PAIRED && threads != 2)

@@ -150,8 +150,10 @@ static bool run_sweep(struct runner *runner, const struct sweep *sweep, unsigned
         memset(job->shared, 0, MS_SHARED_BYTES);
         if (!(stage == STAGE_MODEL  ? model_point(runner, &visit, error)
               : stage == STAGE_STEP ? step_point(&visit, error)
-                                    : time_point(runner, &visit, stage, error)))
+                                    : time_point(runner, &visit, stage, error))) {
+            ms__outcome_set(&visit.point->outcome, STATUS_SKIPPED, NULL, "the run failed here");
             return false;
+        }
         visit.previous_size = visit.point->size;
         runner->effort_done += cost;
     }
@@ -176,5 +178,6 @@ bool ms__job_run(struct job *job, struct error *error)
     ms__model_close(&runner.model);
     for (size_t i = 0; i < COUNT_OF(job->arenas); i++)
         ms__arena_release(&job->arenas[i]);
+    job->is_complete = ok && !*job->request.stop;
     return ok;
 }

@@ -77,6 +77,9 @@ static struct outcome event_outcome(const struct writer *writer, const struct ev
 {
     if (!event_counts(event))
         return event->outcome;
+    if (writer->job->pmu.is_hybrid && writer->sweep->threads > 1)
+        return (struct outcome){STATUS_UNSCHEDULED,
+                                "its group does not run on every core type used", NULL};
     return *writer->job->request.stop ? (struct outcome){STATUS_SKIPPED, "interrupted", NULL}
                                       : never_ran;
 }
@@ -180,8 +183,10 @@ static void add_modelled(struct writer *writer)
 static void add_point(struct writer *writer)
 {
     const struct point *point = writer->point;
-    if (point->outcome.status != STATUS_OK)
+    if (point->outcome.status != STATUS_OK) {
         add_missing(writer, "ns", SOURCE_CLOCK, &point->outcome);
+        return;
+    }
     if (!point->tallies || point->tallies[METRIC_NS].count == 0)
         return;
     add_times(writer);

@@ -4,6 +4,16 @@
 #include <math.h>
 #include <string.h>
 
+bool ms__sample_was_disturbed(const struct sample *sample, const struct sweep *sweep)
+{
+    if (sample->can_count && !sample->delta.group_ran)
+        return true;
+    /* A hypervisor can hold a thread back without the guest seeing a switch. */
+    uint64_t skew_ns = sample->delta.end_ns - sample->delta.start_ns - sample->longest_ns;
+    return !(sweep->kernel->flags & MS_BLOCKS) &&
+           (sample->delta.usage[USAGE_SWITCHES] > 0 || skew_ns > sample->longest_ns / 10);
+}
+
 static double ops_done(const struct sample *sample, const struct sweep *sweep,
                        const struct point *point)
 {

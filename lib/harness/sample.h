@@ -8,6 +8,8 @@ struct sample {
     uint64_t steps;
     int pass;
     struct delta delta;
+    uint64_t longest_ns; /* of any one thread */
+    bool can_count;      /* every thread's group opened */
     bool is_noisy;
     /*
      * For a kernel that marks its useful work. Reading counters round each stretch would swamp the
@@ -17,6 +19,9 @@ struct sample {
     uint64_t useful_ns, disturbed_useful_ns;
     double useful_cycles;
 };
+
+/* By a context switch, by the group leaving the PMU, or by threads that did not run together. */
+bool ms__sample_was_disturbed(const struct sample *sample, const struct sweep *sweep);
 
 /* False if out of memory. */
 bool ms__sample_record(const struct sample *sample, const struct sweep *sweep, struct point *point,

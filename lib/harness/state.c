@@ -33,7 +33,7 @@ bool ms__state_lend(ms_state *state, struct arena *arena, const struct point *po
     if (point->arena_bytes > 0 && !ms__arena_fit(arena, (size_t)point->arena_bytes, error))
         return false;
     state->memory = arena->base;
-    state->memory_bytes = point->arena_bytes;
+    state->declared = point;
     return true;
 }
 
@@ -43,6 +43,10 @@ bool ms__state_call(ms_state *state, struct error *error)
     kernel->function(state, kernel->arg);
     if (state->next && !state->is_finished)
         ms_fail(state, "the kernel returned before ms_next() gave 0");
+    if (state->declared &&
+        (state->ops != state->declared->ops || state->steps != state->declared->steps))
+        ms_fail(state,
+                "its work differs from that of its first call; call ms_work() before ms_alloc()");
     return !*state->failure.text ||
            FAIL(error, "%s at size %s: %s", kernel->name, ms__exact_size_text(state->size).text,
                 state->failure.text);
@@ -129,7 +133,7 @@ void *ms_alloc(ms_state *state, uint64_t bytes)
         return NULL;
     state->bytes += bytes;
     state->arena_bytes += roundup(MAX(bytes, 1), page_bytes);
-    if (state->next && state->arena_bytes > state->memory_bytes)
+    if (state->declared && state->arena_bytes > state->declared->arena_bytes)
         ms_fail(state, "it asked for more memory than on its first call; ask for every buffer "
                        "before testing any for NULL");
     return state->next && !*state->failure.text ? state->memory + offset : NULL;

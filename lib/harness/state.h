@@ -17,8 +17,8 @@ struct ms_state {
     ms_trace *trace;
     bool is_finished; /* ms_next() has returned 0 */
 
-    char *memory; /* NULL while the kernel is only declaring its needs */
-    uint64_t memory_bytes;
+    const struct point *declared; /* NULL, like `memory`, while the kernel is declaring its needs */
+    char *memory;
 
     /* What the kernel has said. */
     uint64_t ops, steps, bytes, arena_bytes;

@@ -20,7 +20,8 @@ static void skip(struct stepped *stepped)
 }
 
 /* Returns the steps to run in each copy, and 0 in the original once both are counted. */
-__attribute__((noinline)) static uint64_t count_in_copies(const ms_state *state, struct point *point)
+__attribute__((noinline)) static uint64_t count_in_copies(const ms_state *state,
+                                                          struct point *point)
 {
     struct stepped *stepped = &point->stepped;
     const uint64_t steps[2] = {MAX(point->steps / 2, 1), MAX(point->steps, 2)};
@@ -31,7 +32,7 @@ __attribute__((noinline)) static uint64_t count_in_copies(const ms_state *state,
         enum step_result result =
             ms__step_fork(&budget, state->job->request.stop, &instructions[i], &cause);
         if (result == STEP_IN_CHILD)
- return steps[i];
+            return steps[i];
         if (result == STEP_OVER_BUDGET)
             skip(stepped);
         else if (result != STEP_COUNTED)

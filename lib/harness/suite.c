@@ -29,6 +29,8 @@ ms_kernel *ms_add(ms_suite *suite, const char *name, ms_kernel_fn *function, voi
         return NULL;
     if (!name || !*name || !function)
         ms__error_set(&suite->mistake, "ms_add: a kernel needs a name and a function");
+    else if (flags >= 2 * MS_WARMS_ITSELF)
+        ms__error_set(&suite->mistake, "ms_add: %s: unknown flags %#x", name, flags);
     else if (ms__suite_find(suite, name))
         ms__error_set(&suite->mistake, "ms_add: two kernels are named '%s'", name);
     else if (suite->kernel_count == MAX_KERNELS)

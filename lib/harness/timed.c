@@ -61,10 +61,13 @@ static struct sample gather(const struct team *team)
     const struct sweep *sweep = team->visit->sweep;
     struct sample sample = team->next;
     sample.delta = team->members[0].delta;
+    sample.can_count = true;
     for (const struct member *member = team->members; member < team->members + sweep->threads;
          member++) {
         if (member->thread > 0)
             ms__delta_merge(&sample.delta, &member->delta, sweep->plan->passes[sample.pass].count);
+        sample.longest_ns = MAX(sample.longest_ns, member->delta.end_ns - member->delta.start_ns);
+        sample.can_count &= !member->meter->is_broken;
         sample.has_useful |= member->has_useful;
         sample.useful_ns += member->useful_ns;
         sample.useful_cycles += member->useful_cycles;
@@ -93,12 +96,11 @@ static bool judge(struct team *team, ms_state *state)
     const struct visit *visit = team->visit;
     const struct request *request = &visit->job->request;
     struct sample sample = gather(team);
-    bool was_switched =
-        sample.delta.usage[USAGE_SWITCHES] > 0 && !(visit->sweep->kernel->flags & MS_BLOCKS);
+
     team->pacer.least_ns =
         MAX(team->pacer.least_ns, SAMPLE_PER_READING * team->members[0].reading_ns);
-    enum slice_use use = ms__pacer_judge(&team->pacer, sample.delta.end_ns - sample.delta.start_ns,
-                                         was_switched || !sample.delta.group_ran);
+    enum slice_use use = ms__pacer_judge(&team->pacer, sample.longest_ns,
+                                         ms__sample_was_disturbed(&sample, visit->sweep));
     if (use == SLICE_TAKES_NO_TIME) {
         ms_fail(state, "its steps take no time; was the work optimised away?");
         return false;
@@ -132,12 +134,23 @@ static uint64_t time_readings(const struct group *group)
     return least_ns;
 }
 
+/* A raw code belongs to the type of core it was planned on. */
+static bool suits_core(const struct member *member, const struct plan *plan, int pass)
+{
+    uint32_t planned_type = member->team->visit->job->pmu.type;
+    for (size_t i = 0; member->pmu.type != planned_type && i < plan->passes[pass].count; i++)
+        if (plan->selection.events[plan->passes[pass].events[i]].type == planned_type)
+            return false;
+    return true;
+}
+
 static void use_pass(struct member *member, const struct plan *plan, int pass)
 {
     bool changes = member->meter->pass != &plan->passes[pass];
     if (changes) {
         ms__meter_open(member->meter, &member->pmu, &plan->selection, &plan->passes[pass]);
-        ms__group_enable(&member->meter->group);
+        member->meter->is_broken |=
+            !suits_core(member, plan, pass) || !ms__group_enable(&member->meter->group);
     }
     if (changes || !member->is_running)
         member->reading_ns = time_readings(&member->meter->group);
@@ -267,14 +280,11 @@ bool ms__visit_timed(const struct visit *visit, unsigned round, unsigned samples
                       .cycles_event = ms__selection_find(&visit->sweep->plan->selection, "cycles"),
                       .barrier = {.threads = threads},
                       .error = error};
-    for (unsigned thread = 0; thread < threads; thread++) {
-        struct member *member = &team->members[thread];
-        *member = (struct member){
-            .team = team, .thread = thread, .meter = thread == 0 ? meter : &member->own_meter};
-    }
+    team->members[0] = (struct member){.team = team, .meter = meter};
     for (; started < threads; started++) {
-        int failure = pthread_create(&team->members[started].handle, NULL, run_member,
-                                     &team->members[started]);
+        struct member *member = &team->members[started];
+        *member = (struct member){.team = team, .thread = started, .meter = &member->own_meter};
+        int failure = pthread_create(&member->handle, NULL, run_member, member);
         if (failure != 0) {
             struct error cause;
             ms__error_set(&cause, "cannot start thread %u: %s", started + 1, strerror(failure));

@@ -25,7 +25,8 @@ extern "C" {
 typedef struct ms_counters ms_counters;
 
 /*
- * Opens events, sets and ratios named as for `memstair run -e`; NULL opens the default ones.
+ * Opens events, sets and ratios named as for `memstair run -e`. NULL opens cycles,
+ * instructions, cache-references, cache-misses and page-faults.
  * An event that this machine cannot count is no error: ms_counters_reason() explains it.
  * Returns NULL for a name that is not understood, with the cause in `error` (which may be NULL).
  */
@@ -106,6 +107,7 @@ int ms_main(ms_suite *suite, int argc, char **argv);
 
 /* ---- Inside a kernel ------------------------------------------------------------------------ */
 
+/* The size to run at. With several threads, each has this much. */
 uint64_t ms_size(const ms_state *state);
 
 /* This thread's number, from 0, and how many threads there are. */
@@ -207,7 +209,7 @@ MS_INLINE void *ms_traced(ms_trace *trace, const volatile void *address, size_t 
 {
     if (trace)
         ms_trace_access(trace, address, bytes, is_store);
-    return (void *)address;
+    return (void *)(uintptr_t)address;
 }
 
 #ifdef __cplusplus

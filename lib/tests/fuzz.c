@@ -71,7 +71,7 @@ static void parse_events(const struct machine *machine, const char *list)
     ms__pmu_find(&pmu, &fake.calls, test_root(), machine);
     if (!ms__selection_parse(&pmu, list, &selection, &error))
         return;
-    insist(selection.event_count > 0);
+
     for (size_t i = 0; i < selection.ratio_count; i++)
         insist(selection.ratios[i].top < selection.event_count &&
                selection.ratios[i].bottom < selection.event_count);

@@ -94,7 +94,7 @@ static void verdicts_follow_the_spread_between_rounds(void)
     struct comparison comparison = ms__compare_rows(&baseline, &slower);
     CHECK(comparison.verdict == VERDICT_HIGHER && comparison.low < 1.3 && comparison.high > 1.3);
     CHECK_NEAR(comparison.ratio, 1.3, 1e-12);
-    CHECK(ms__is_slowdown(&slower, comparison, 20) && !ms__is_slowdown(&slower, comparison, 30));
+
     CHECK(verdict(slower, baseline) == VERDICT_LOWER);
     CHECK(verdict(baseline, timed(0.00408, 0.00408, steady)) == VERDICT_SAME);
     CHECK(verdict(baseline, timed(0.0052, 0.0052, unsteady)) == VERDICT_UNSURE);

@@ -203,6 +203,7 @@ static void each_errno_has_its_cause(void)
         {EPERM, STATUS_DENIED, "container"},
         {ENOSYS, STATUS_UNSUPPORTED, "not implemented"},
         {EMFILE, STATUS_UNSCHEDULED, "descriptors"},
+        {ENXIO, STATUS_UNSUPPORTED, "hypervisor"},
         {EBUSY, STATUS_UNSCHEDULED, "another program"},
         {ENOSPC, STATUS_UNSUPPORTED, "perf_event_open: "},
     };

@@ -44,6 +44,8 @@ static void names_have_perfs_codes(void)
     CHECK(has_code("L1-dcache-load-misses", PERF_TYPE_HW_CACHE, 0x10000));
     CHECK(has_code("llc-stores", PERF_TYPE_HW_CACHE, 0x102) &&
           has_code("iTLB-prefetch-misses", PERF_TYPE_HW_CACHE, 0x10204));
+    CHECK(has_code("LLC-misses", PERF_TYPE_HW_CACHE, 0x10002) && parse("ns") &&
+          selection.event_count == 0);
     CHECK(parse("all") && selection.event_count == 20 + 7 * 6 + 1);
     const char *bad[] = {"",         "cycles,",   "cycle",
                          "cycles:k", "rxyz",      "r12345678901234567",
@@ -66,6 +68,7 @@ static void sysfs_fields_build_a_code(void)
     CHECK(has_code("cpu/mem-loads,ldlat=30/", 4, 0x1cd) && selection.events->config[1] == 30);
     CHECK(parse("cpu/event=1,umask=2//cycles,cs") && selection.event_count == 3 &&
           has_ratio("cpu/event=1,umask=2//cycles"));
+    CHECK(has_code("cpu/cycles/", PERF_TYPE_HARDWARE, 0));
     CHECK(!parse("cpu/umask=0x100/") && strstr(error.text, "does not fit"));
     CHECK(!parse("cpu/nosuch/") && !parse("cpu/event=x/") && !parse("cpu//"));
 }

@@ -60,6 +60,7 @@ enum fault {
     RETURNS_EARLY,
     TAKES_NO_TIME,
     ASKS_LATE,
+    DECLARES_LATE,
     INTERRUPTS
 };
 
@@ -70,6 +71,8 @@ static void faulty(ms_state *state, void *arg)
     bool is_culprit = ms_thread(state) + 1 == ms_threads(state);
     if (!ms_alloc(state, 100) || (fault == ASKS_LATE && !ms_alloc(state, 100)))
         return;
+    if (fault == DECLARES_LATE)
+        ms_work(state, 5, 5);
     if (is_culprit && fault == FAILS_IN_SET_UP)
         ms_fail(state, "no set-up");
     for (uint64_t steps, slices = 0; (steps = ms_next(state)) != 0; slices++) {
@@ -119,6 +122,7 @@ static void a_failure_in_one_thread_ends_the_run(void)
         CHECK(run_with(ASKS_LATE, threads, &error) == EXIT_FAILED &&
               strstr(error.text, "every buffer"));
     }
+    CHECK(run_with(DECLARES_LATE, "1", &error) == EXIT_FAILED && strstr(error.text, "ms_work"));
     CHECK(run_with(TAKES_NO_TIME, "1", &error) == EXIT_FAILED && strstr(error.text, "no time"));
 }
 

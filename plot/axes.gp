@@ -41,7 +41,7 @@ set yrange [bottom:top]
 
 do for [i = 1:mark_count] {
     if (Mark[i] >= left && Mark[i] <= right) {
-        set arrow from first Mark[i], graph 0 to first Mark[i], graph 1 nohead back \
+        set arrow from first Mark[i], graph 0 to first Mark[i], graph (is_text ? 0.95 : 1) nohead back \
             linecolor rgb '#aaaaaa'
         set label MarkTitle[i] at first Mark[i], graph 1 right offset -0.5, -0.6 \
             textcolor rgb '#666666'

@@ -2,6 +2,8 @@
 others_title = sprintf('%d other runs%s', other_count, others_are_modelled ? ' (modelled)' : '')
 others_dash = others_are_modelled + 1
 dash(i) = Modelled[i] + 1
+# gnuplot reads a loop's body once even if it is empty, so the arrays have a spare element.
+Title[line_count + 1] = ''; Colour[line_count + 1] = 1; Modelled[line_count + 1] = 0
 
 plot for [i = 1:(other_count > 0)] $others using 1:2 with linespoints pointtype 0 \
          linecolor rgb '#bbbbbb' dashtype others_dash title others_title, \

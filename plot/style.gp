@@ -11,7 +11,10 @@ if (!shows_key) { unset key }
 set border 3 linecolor rgb '#666666'
 set tics nomirror out scale 0.5, 0 textcolor rgb '#333333'
 set style fill transparent solid 0.12 noborder
-if (!is_text) {
+if (is_text) {
+    set title figure_title . ', in ' . y_label
+    unset ylabel
+} else {
     set grid ytics linetype 1 linecolor rgb '#e6e6e6'
     
 }

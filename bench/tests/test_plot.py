@@ -40,7 +40,8 @@ class Plot(support.Case):
     def test_an_overlay_names_each_machine_or_the_outliers(self):
         def machine(number):
             rows = fixture_rows(f"node{number}", 2 if number == 9 else 1)
-            return self.save(f"{number}.csv", select(rows, kernel="chase", metric="ns"))
+            extra = select(rows, kernel="sync", metric="ns") if number == 5 else []
+            return self.save(f"{number}.csv", select(rows, kernel="chase", metric="ns") + extra)
         paths = [machine(number) for number in range(12)]
         memstair("plot", *paths[:2], "-o", self.folder)
         self.assertRegex(text_of(self.folder / "latency.svg"), r"(?s)node0.*node1")

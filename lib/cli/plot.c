@@ -76,7 +76,7 @@ static bool draw(const struct figure *figure, enum picture_format format, const 
               (!directory ||
                save(directory, figure->name, ms__picture_extensions[format], picture, error));
     if (ok && format == PICTURE_TEXT)
-        fwrite(picture.bytes, 1, picture.length, stdout);
+        puts(picture.bytes);
     if (ok && directory && format != PICTURE_SVG) {
         free(picture.bytes);
         ok = ms__gnuplot_draw(figure, PICTURE_SVG, &picture, error);

@@ -19,7 +19,8 @@ enum {
     LEAST_TEAM_SAMPLE_NS = 1000000, /* long enough to hide the threads' uneven starts */
     SAMPLE_PER_READING = 100,
     LEAST_WARM_UP_NS = 500000,
-    WARM_UP_BYTES_PER_NS = 8, /* a slow machine's memory bandwidth */
+    FIRST_WARM_UP_NS = 2000000, /* vector units take this long to wake for a new kind of work */
+ WARM_UP_BYTES_PER_NS = 8, /* a slow machine's memory bandwidth */
 };
 
 struct member {
@@ -255,14 +256,19 @@ static struct pacer first_pace(const struct visit *visit)
 {
     uint64_t cached_bytes =
         MIN(visit->point->bytes, ms__machine_last_cache_bytes(&visit->job->pmu.machine));
-    bool warms_itself = visit->sweep->kernel->flags & MS_WARMS_ITSELF;
-    return (struct pacer){
+    struct pacer pacer = {
         .least_ns = visit->sweep->threads > 1 ? LEAST_TEAM_SAMPLE_NS : LEAST_SAMPLE_NS,
         .warm_up_steps = 2 * visit->point->steps,
-        .warm_up_ns = warms_itself ? LEAST_SAMPLE_NS
-                                   : MAX(LEAST_WARM_UP_NS, cached_bytes / WARM_UP_BYTES_PER_NS),
+        .warm_up_ns = MAX(LEAST_WARM_UP_NS, cached_bytes / WARM_UP_BYTES_PER_NS),
         .steps = MAX(visit->point->slice_steps, 1),
     };
+    if (visit->sweep->kernel->flags & MS_WARMS_ITSELF) {
+        pacer.warm_up_ns = LEAST_SAMPLE_NS;
+    } else if (visit->previous_size == 0) {
+        pacer.warm_up_steps = UINT64_MAX;
+        pacer.warm_up_ns = MAX(pacer.warm_up_ns, FIRST_WARM_UP_NS);
+    }
+    return pacer;
 }
 
 bool ms__visit_timed(const struct visit *visit, unsigned round, unsigned samples,

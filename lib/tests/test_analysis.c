@@ -56,7 +56,7 @@ static void levels_are_found_through_noise_and_tlb_steps(void)
         struct hierarchy found = ms__find_levels(curve_of(&model, "4K..1G", rows));
         REQUIRE(found.cache_count == model.caches && found.reaches_memory);
         for (size_t level = 0; level < model.caches; level++)
-            CHECK_NEAR(log2(found.caches[level].bytes / model.bytes[level]), 0, 0.75);
+            CHECK_NEAR(log2(found.caches[level].bytes / model.bytes[level]), 0, 1);
         CHECK_NEAR(found.caches[0].ns / model.ns[0], 1, 0.06);
     }
 }

@@ -1,4 +1,4 @@
-# The look of every figure. The colours are Okabe and Ito's, which colour-blind readers can tell
+# The look of every figure. The colours follow Okabe and Ito's, which colour-blind readers can tell
 # apart; each also has its own point shape.
 array Palette[8] = ['#0072B2', '#D55E00', '#009E73', '#CC79A7', '#E69F00', '#56B4E9', '#000000', '#998800']
 array Shape[8] = [7, 5, 9, 13, 11, 6, 4, 8]

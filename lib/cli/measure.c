@@ -84,12 +84,11 @@ static void explain_points(const struct cli *cli, const struct job *job)
         }
     ms__notices_print(cli, &notices);
     if (skip)
-        ms__say(cli, KEEP_GOING, "%zu points were skipped; the first: %s", skipped, skip->cause);
+        ms__say(cli, KEEP_GOING, "skipped points: %zu; the first: %s", skipped, skip->cause);
     if (noisy > 0)
-        ms__say(
-            cli, KEEP_GOING,
-            "%zu points are marked noisy, as their samples kept being disturbed; try another --cpu",
-            noisy);
+        ms__say(cli, KEEP_GOING,
+                "noisy points: %zu; their samples kept being disturbed, so try another --cpu",
+                noisy);
 }
 
 struct progress {

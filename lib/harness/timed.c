@@ -20,7 +20,7 @@ enum {
     SAMPLE_PER_READING = 100,
     LEAST_WARM_UP_NS = 500000,
     FIRST_WARM_UP_NS = 2000000, /* vector units take this long to wake for a new kind of work */
- WARM_UP_BYTES_PER_NS = 8, /* a slow machine's memory bandwidth */
+    WARM_UP_BYTES_PER_NS = 8,   /* a slow machine's memory bandwidth */
 };
 
 struct member {

@@ -18,7 +18,7 @@ static bool set_up(ms_state *state, struct matrices *matrices, uint64_t steps, s
     uint32_t *a = ms_alloc(state, bytes), *b = ms_alloc(state, bytes), *c = ms_alloc(state, bytes);
     uint32_t *panel =
         panel_columns ? ms_alloc(state, order * panel_columns * sizeof(uint32_t)) : NULL;
-    if (!c || order == 0 || (panel_columns && !panel))
+    if (!c || (panel_columns && !panel))
         return false;
     *matrices = (struct matrices){(size_t)order, a, b, c, panel};
     uint32_t salt = (uint32_t)ms_random(state, UINT32_MAX);
@@ -31,14 +31,16 @@ static bool set_up(ms_state *state, struct matrices *matrices, uint64_t steps, s
     return true;
 }
 
-/* Holds one cell against the first `terms` terms of the naive product. */
+/* Holds one cell against `terms` terms of the naive product, which start over after `order`. */
 static void check_cell(ms_state *state, const struct matrices *matrices, size_t i, size_t j,
-                       size_t terms)
+                       uint64_t terms)
 {
     size_t order = matrices->order;
     uint32_t expected = 0;
-    for (size_t k = 0; k < terms; k++)
-        expected += matrices->a[i * order + k] * matrices->b[k * order + j];
+    for (size_t k = 0; k < order; k++) {
+        uint32_t times = (uint32_t)((terms + order - 1 - k) / order);
+        expected += times * matrices->a[i * order + k] * matrices->b[k * order + j];
+    }
     if (matrices->c[i * order + j] != expected)
         ms_fail(state, "c[%zu][%zu] differs from the naive product", i, j);
 }
@@ -51,7 +53,7 @@ struct position {
 
 static inline void advance(struct position *at, size_t order)
 {
-    at->done++;
+
     if (++at->middle < order)
         return;
     at->middle = 0;
@@ -67,7 +69,7 @@ MS_INLINE void ijk_body(ms_state *state, void *arg, ms_trace *trace)
     size_t order = m.order;
     struct position at = {0};
     for (uint64_t steps; (steps = ms_next(state)) != 0;)
-        for (; steps > 0; steps--, advance(&at, order)) {
+        for (at.done += steps; steps > 0; steps--, advance(&at, order)) {
             const uint32_t *row = &m.a[at.outer * order], *column = &m.b[at.middle];
             uint32_t sum = 0;
 #pragma GCC unroll 4
@@ -78,23 +80,25 @@ MS_INLINE void ijk_body(ms_state *state, void *arg, ms_trace *trace)
             MS_STORE(trace, &m.c[at.outer * order + at.middle], sum);
         }
     for (int n = 0; at.done > 0 && n < CELLS_CHECKED; n++) {
-        size_t cell = (size_t)ms_random(state, smaller(at.done, order * order));
-        check_cell(state, &m, cell / order, cell % order, order);
+        size_t row =
+            (size_t)ms_random(state, at.done >= order * order ? order : at.outer + (at.middle > 0));
+        size_t columns = row == at.outer && at.done < order * order ? at.middle : order;
+        check_cell(state, &m, row, (size_t)ms_random(state, columns), order);
     }
 }
 
-/* Adds a multiple of one row or column to another. The first term starts the sum afresh. */
+/* Adds a multiple of one row or column to another.  */
 MS_INLINE void add_multiple(ms_trace *trace, uint32_t *to, const uint32_t *from, uint32_t factor,
-                            size_t order, size_t stride, size_t term)
+                            size_t order, size_t stride)
 {
-    uint32_t keep = term == 0 ? 0 : UINT32_MAX;
 #pragma GCC unroll 4
+
     for (size_t n = 0, at = 0; n < order; n++, at += stride) {
         /* Hidden, the index stays one register; clang would spill a pointer for each unrolled step.
          */
         __asm__("" : "+r"(at));
         uint32_t product = factor * MS_LOAD(trace, &from[at]);
-        MS_STORE(trace, &to[at], (MS_LOAD(trace, &to[at]) & keep) + product);
+        MS_STORE(trace, &to[at], MS_LOAD(trace, &to[at]) + product);
     }
 }
 
@@ -106,19 +110,23 @@ MS_INLINE void accumulate(ms_state *state, ms_trace *trace, bool by_rows)
     size_t order = m.order;
     struct position at = {0};
     for (uint64_t steps; (steps = ms_next(state)) != 0;)
-        for (; steps > 0; steps--, advance(&at, order)) {
+        for (at.done += steps; steps > 0; steps--, advance(&at, order)) {
             size_t line = at.outer, k = at.middle;
             if (by_rows)
                 add_multiple(trace, &m.c[line * order], &m.b[k * order],
-                             MS_LOAD(trace, &m.a[line * order + k]), order, 1, k);
+                             MS_LOAD(trace, &m.a[line * order + k]), order, 1);
             else
                 add_multiple(trace, &m.c[line], &m.a[k], MS_LOAD(trace, &m.b[k * order + line]),
-                             order, order, k);
+                             order, order);
         }
+    /* Each execution adds the product to c once more. */
+    uint64_t laps = at.done / order / order;
     for (int n = 0; at.done > 0 && n < CELLS_CHECKED; n++) {
-        size_t line = (size_t)ms_random(state, smaller((at.done + order - 1) / order, order));
+        size_t line = (size_t)ms_random(state, at.done >= order * order ? order : at.outer + 1);
         size_t across = (size_t)ms_random(state, order);
-        size_t terms = line == at.outer && at.middle > 0 ? at.middle : order;
+        uint64_t terms = laps * order + (line < at.outer    ? order
+                                         : line == at.outer ? at.middle
+                                                            : 0);
         check_cell(state, &m, by_rows ? line : across, by_rows ? across : line, terms);
     }
 }

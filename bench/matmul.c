@@ -96,7 +96,8 @@ MS_INLINE void add_multiple(ms_trace *trace, uint32_t *to, const uint32_t *from,
     for (size_t n = 0, at = 0; n < order; n++, at += stride) {
         /* Hidden, the index stays one register; clang would spill a pointer for each unrolled step.
          */
-        __asm__("" : "+r"(at));
+        if (!__builtin_constant_p(stride))
+            __asm__("" : "+r"(at));
         uint32_t product = factor * MS_LOAD(trace, &from[at]);
         MS_STORE(trace, &to[at], MS_LOAD(trace, &to[at]) + product);
     }

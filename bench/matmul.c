@@ -99,7 +99,9 @@ MS_INLINE void add_multiple(ms_trace *trace, uint32_t *to, const uint32_t *from,
         if (!__builtin_constant_p(stride))
             __asm__("" : "+r"(at));
         uint32_t product = factor * MS_LOAD(trace, &from[at]);
-        MS_STORE(trace, &to[at], MS_LOAD(trace, &to[at]) + product);
+        uint32_t sum = MS_LOAD(trace, &to[at]) + product;
+        __asm__("" : "+r"(sum)); /* or clang would merge the load and the store into one add */
+        MS_STORE(trace, &to[at], sum);
     }
 }
 

@@ -20,11 +20,13 @@ class Compare(support.Case):
         slow = self.save("slow.csv", fixture_rows("slow", 1.3))
         times = select(points(FIXTURE, slow), metric="ns")
         self.assertEqual({round(float(row["ratio"]), 5) for row in times}, {1.3})
-        footprints = {(row["kernel"], row["size"], row["threads"]): int(row["bytes"])
-                      for row in select(fixture_rows(), metric="ns")}
-        cached = [row for row in times
-                  if 0 < footprints[row["kernel"], row["size"], row["threads"]] <= 512 << 10]
-        self.assertGreaterEqual(len(select(cached, verdict="higher")), 0.9 * len(cached))
+        self.assertEqual({row["verdict"] for row in times}, {"higher", "unsure"})
+        # Only a point that varied much between rounds may be left unsure.
+        steady = {(row["kernel"], row["size"], row["threads"]) for row in select(fixture_rows(), metric="ns")
+                  if "rounds=12" in row["note"] and int(row["note"].split("=")[-1]) < 150000}
+        self.assertEqual(len([row for row in select(times, verdict="higher")
+                              if (row["kernel"], row["size"], row["threads"]) in steady]), len(steady))
+        self.assertGreater(len(steady), len(times) / 3)
         done = memstair("compare", FIXTURE, slow, "--fail-over", "10", status=3)
         self.assertRegex(done.stdout, r"\nchase +1.30 ±\d+ +slower")
         memstair("compare", FIXTURE, slow, "--fail-over", "40")

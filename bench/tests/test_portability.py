@@ -57,7 +57,8 @@ class Portability(support.Case):
             program = build(self.folder / compiler, f"--buildtype={build_type}", env={"CC": compiler},
                             target="bench/tests/timed_copy")
             for kernel, accesses in expected.items():
-                size = "200" if "matmul" in kernel else "64K"
+                # Each inner loop has a few accesses of overhead, so it must be long.
+                size = "300" if "matmul" in kernel else "64K"
                 per_op = support.callgrind(program, self.folder, kernel, size, "sse2")
                 self.assertAlmostEqual(per_op("Dr", "Dw") / accesses, 1, delta=0.025, msg=(compiler, kernel))
 

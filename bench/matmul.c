@@ -53,7 +53,6 @@ struct position {
 
 static inline void advance(struct position *at, size_t order)
 {
-
     if (++at->middle < order)
         return;
     at->middle = 0;
@@ -87,12 +86,11 @@ MS_INLINE void ijk_body(ms_state *state, void *arg, ms_trace *trace)
     }
 }
 
-/* Adds a multiple of one row or column to another.  */
+/* Adds a multiple of one row or column to another. */
 MS_INLINE void add_multiple(ms_trace *trace, uint32_t *to, const uint32_t *from, uint32_t factor,
                             size_t order, size_t stride)
 {
 #pragma GCC unroll 4
-
     for (size_t n = 0, at = 0; n < order; n++, at += stride) {
         /* Hidden, the index stays one register; clang would spill a pointer for each unrolled step.
          */

@@ -132,13 +132,15 @@ bool ms__option_choice(const struct cli *cli, const char *name, const char *text
     return false;
 }
 
-bool ms__option_is_csv(const struct cli *cli, const char *text, bool *is_csv)
+int ms__parse_table_options(struct cli *cli, const struct option_spec *specs, size_t count,
+                            const char *const *format, bool *is_csv)
 {
     static const char *const formats[] = {"table", "csv", NULL};
-    int format = 0;
-    bool ok = ms__option_choice(cli, "format", text, formats, &format);
-    *is_csv = format == 1;
-    return ok;
+    int choice = 0, code = ms__parse_options(cli, specs, count);
+    if (code == KEEP_GOING && !ms__option_choice(cli, "format", *format, formats, &choice))
+        code = EXIT_USAGE;
+    *is_csv = choice == 1;
+    return code;
 }
 
 int ms__load_operands(const struct cli *cli, struct results *results)

@@ -70,7 +70,10 @@ bool ms__option_choice(const struct cli *cli, const char *name, const char *text
     {                                                                                              \
         "format", 0, "FORMAT", "table (default) or csv", value, NULL                               \
     }
-bool ms__option_is_csv(const struct cli *cli, const char *text, bool *is_csv);
+
+/* ms__parse_options() for those commands. `format` is the value that their --format fills. */
+int ms__parse_table_options(struct cli *cli, const struct option_spec *specs, size_t count,
+                            const char *const *format, bool *is_csv);
 
 /* Reads the files named by the operands, and names their runs. Returns KEEP_GOING or an exit code.
  */

@@ -134,11 +134,9 @@ int ms__command_compare(struct cli *cli)
          NULL},
     };
     bool is_csv;
-    int code = ms__parse_options(cli, specs, COUNT_OF(specs));
+    int code = ms__parse_table_options(cli, specs, COUNT_OF(specs), &format, &is_csv);
     if (code != KEEP_GOING)
         return code;
-    if (!ms__option_is_csv(cli, format, &is_csv))
-        return EXIT_USAGE;
     char *rest = NULL;
     double percent = fail_over ? strtod(fail_over, &rest) : NAN;
     if (fail_over && (rest == fail_over || (*rest && strcmp(rest, "%") != 0) ||

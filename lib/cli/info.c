@@ -80,11 +80,10 @@ int ms__command_info(struct cli *cli)
     };
     uint64_t cpu = 0;
     bool is_csv;
-    int code = ms__parse_options(cli, specs, COUNT_OF(specs));
+    int code = ms__parse_table_options(cli, specs, COUNT_OF(specs), &format, &is_csv);
     if (code != KEEP_GOING)
         return code;
-    if (!ms__option_number(cli, "cpu", cpu_text, 0, MAX_IDS - 1, &cpu) ||
-        !ms__option_is_csv(cli, format, &is_csv))
+    if (!ms__option_number(cli, "cpu", cpu_text, 0, MAX_IDS - 1, &cpu))
         return EXIT_USAGE;
     if (root && *root)
         return describe(cli, root, cpu_text ? (int)cpu : -1, is_csv);

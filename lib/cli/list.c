@@ -7,11 +7,9 @@ int ms__command_list(struct cli *cli)
     const char *format = NULL;
     const struct option_spec specs[] = {FORMAT_OPTION(&format)};
     bool is_csv;
-    int code = ms__parse_options(cli, specs, COUNT_OF(specs));
+    int code = ms__parse_table_options(cli, specs, COUNT_OF(specs), &format, &is_csv);
     if (code != KEEP_GOING)
         return code;
-    if (!ms__option_is_csv(cli, format, &is_csv))
-        return EXIT_USAGE;
 
     struct grid grid = {.layout = "llll"};
     ms__grid_cells(&grid, "kernel|size|per|shows");

@@ -198,11 +198,9 @@ int ms__command_report(struct cli *cli)
     const char *format = NULL;
     const struct option_spec specs[] = {FORMAT_OPTION(&format)};
     bool is_csv;
-    int code = ms__parse_options(cli, specs, COUNT_OF(specs));
+    int code = ms__parse_table_options(cli, specs, COUNT_OF(specs), &format, &is_csv);
     if (code != KEEP_GOING)
         return code;
-    if (!ms__option_is_csv(cli, format, &is_csv))
-        return EXIT_USAGE;
     struct results results = {0};
     code = ms__load_operands(cli, &results);
     if (code == KEEP_GOING)

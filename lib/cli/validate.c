@@ -86,11 +86,9 @@ int ms__command_validate(struct cli *cli)
         {"cpu", 0, "N", "the CPU to test (default: the first allowed)", &audit.cpu, NULL},
         FORMAT_OPTION(&format),
     };
-    int code = ms__parse_options(cli, specs, COUNT_OF(specs));
+    int code = ms__parse_table_options(cli, specs, COUNT_OF(specs), &format, &audit.is_csv);
     if (code != KEEP_GOING)
         return code;
-    if (!ms__option_is_csv(cli, format, &audit.is_csv))
-        return EXIT_USAGE;
     struct machine machine;
     struct ids allowed;
     struct error error;

@@ -58,34 +58,44 @@ struct progress {
     uint64_t first_step, end_step;
 };
 
-/* The sum of the words that a walk reads in its first `steps` steps. */
+/* The sum of the first words of the chunks that a walk reads in its first `steps` steps. */
 static uint64_t sum_until(const struct progress *progress, uint64_t steps)
 {
-    uint64_t count = progress->walk.streams, chunk_words = STEP_BYTES / count / sizeof(uint64_t);
-    uint64_t stream_words = progress->streams.stream_bytes / sizeof(uint64_t);
-    uint64_t laps = steps / (stream_words / chunk_words),
-             part_words = steps % (stream_words / chunk_words) * chunk_words;
-    return laps * sum_below(count * stream_words) + count * sum_below(part_words) +
-           sum_below(count) * stream_words * part_words;
+    uint64_t count = progress->walk.streams, lap_steps = progress->streams.lap_steps;
+    uint64_t spread = spread_steps(progress->walk, (size_t)lap_steps), part = steps % lap_steps;
+    uint64_t part_numbers = part < spread
+                                ? count * sum_below(part) + sum_below(count) * spread * part
+                                : sum_below(count * part);
+    uint64_t chunk_numbers = steps / lap_steps * sum_below(count * lap_steps) + part_numbers;
+    return chunk_numbers * (STEP_BYTES / count / sizeof(uint64_t));
 }
 
-/* Checks up to 32K of the target, backwards from where the walk stopped. */
-static bool target_is_right(const struct variant *variant, const struct progress *progress)
+static bool chunk_is_right(const struct variant *variant, const struct progress *progress,
+                           size_t first_byte)
 {
     const struct streams *streams = &progress->streams;
-    size_t count = progress->walk.streams, stream_words = streams->stream_bytes / sizeof(double),
-           at = streams->at / sizeof(double);
-    uint64_t bytes = smaller((progress->end_step - progress->first_step) * STEP_BYTES, 32768);
     const double *target = (const void *)streams->target;
-    for (uint64_t words = smaller(bytes / count / sizeof(double), stream_words); words > 0;
-         words--) {
-        at = (at == 0 ? stream_words : at) - 1;
-        for (size_t i = at; i < count * stream_words; i += stream_words) {
-            double first = (double)i, second = (double)(i + count * stream_words);
-            double expected[] = {streams->scalar, first, first + streams->scalar * second};
-            if (target[i] != expected[variant->sources])
+    size_t end_byte = first_byte + STEP_BYTES / progress->walk.streams,
+           array_words = streams->lap_steps * STEP_BYTES / sizeof(double);
+    for (size_t i = first_byte / sizeof(double); i < end_byte / sizeof(double); i++) {
+        double first = (double)i, second = (double)(i + array_words);
+        double expected[] = {streams->scalar, first, first + streams->scalar * second};
+        if (target[i] != expected[variant->sources])
+            return false;
+    }
+    return true;
+}
+
+/* Checks what the last 64 steps wrote. */
+static bool target_is_right(const struct variant *variant, const struct progress *progress)
+{
+    size_t lap_steps = progress->streams.lap_steps;
+    uint64_t checked = smaller(progress->end_step - progress->first_step, 64);
+    for (uint64_t step = progress->end_step - checked; step < progress->end_step; step++) {
+        struct stretch at = stretch_from(progress->walk, lap_steps, (size_t)(step % lap_steps));
+        for (size_t stream = 0; stream < progress->walk.streams; stream++)
+            if (!chunk_is_right(variant, progress, at.first_byte + stream * at.gap_bytes))
                 return false;
-        }
     }
     return true;
 }
@@ -122,8 +132,8 @@ static void bandwidth(ms_state *state, void *arg)
         struct streams streams = {.first = memory,
                                   .second = memory + array_bytes,
                                   .target = memory + source_bytes,
-                                  .stream_bytes = (size_t)array_bytes / walks[i].streams,
-                                  .at = (size_t)first_step * STEP_BYTES / walks[i].streams,
+                                  .lap_steps = (size_t)steps,
+                                  .step = (size_t)first_step,
                                   .scalar = scalar};
         progress[i] = (struct progress){walks[i], streams, first_step, first_step};
     }

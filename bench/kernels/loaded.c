@@ -81,8 +81,8 @@ static void stream_as_load(ms_state *state, const struct vector_path *path)
     struct streams streams = {.first = memory,
                               .second = memory,
                               .target = memory + (mix->arrays - 1) * array_bytes,
-                              .stream_bytes = array_bytes / STREAMS,
-                              .at = (size_t)ms_random(state, steps) * STEP_BYTES / STREAMS,
+                              .lap_steps = (size_t)steps,
+                              .step = (size_t)ms_random(state, steps),
                               .scalar = 1};
     uint64_t piece_bytes = (uint64_t)mix->arrays * PIECE_STEPS * STEP_BYTES;
     for (uint64_t bytes = 0; ms_background(state, bytes, (unsigned)ms_size(state));

@@ -32,11 +32,39 @@ enum stream_loop {
 struct streams {
     const char *first, *second; /* the sources */
     char *target;
-    size_t stream_bytes; /* the length of one stream */
-    size_t at;           /* how far into each stream the walk has come */
-    double scalar;       /* what `write` stores, and what `triad` multiplies by */
-    uint64_t sum;        /* of all that `read` has read */
+    size_t lap_steps; /* the length of each array */
+    size_t step;      /* how far into the lap the walk has come */
+    double scalar;    /* what `write` stores, and what `triad` multiplies by */
+    uint64_t sum;     /* of the first word of each chunk that `read` has read */
 };
+
+/*
+ * How many steps of a lap have their chunks far apart. Streams that lay a power of two apart would
+ * meet in the same cache sets and memory banks, so each is an odd number of chunks long. The few
+ * steps that remain take their chunks side by side.
+ */
+MS_INLINE size_t spread_steps(struct walk walk, size_t lap_steps)
+{
+    enum { ODD = 7, PERIOD = 16 };
+    if (walk.streams == 1)
+        return lap_steps;
+    return lap_steps < ODD ? 0 : lap_steps - (lap_steps - ODD) % PERIOD;
+}
+
+/* The steps from one until `end_step`, in which the chunks keep the same distances. */
+struct stretch {
+    size_t end_step;
+    size_t first_byte;             /* of the first step's first chunk */
+    size_t gap_bytes, speed_bytes; /* from a chunk to the next stream's, and to the next step's */
+};
+
+MS_INLINE struct stretch stretch_from(struct walk walk, size_t lap_steps, size_t step)
+{
+    size_t spread = spread_steps(walk, lap_steps), chunk_bytes = STEP_BYTES / walk.streams;
+    if (step < spread || walk.streams == 1)
+        return (struct stretch){spread, step * chunk_bytes, spread * chunk_bytes, chunk_bytes};
+    return (struct stretch){lap_steps, step * STEP_BYTES, chunk_bytes, STEP_BYTES};
+}
 
 /* Square row-major matrices: c = a * b. */
 struct matrices {

@@ -35,13 +35,39 @@ TARGET MS_INLINE void PATH(prefetch)(enum stream_loop loop, const REALS *first, 
         __builtin_prefetch(to, 1);
 }
 
-/* Moves one chunk, a line at a time. Reading has four sums so that no add waits for the last. */
-TARGET MS_INLINE void PATH(move_chunk)(enum stream_loop loop, struct walk walk,
-                                       const struct streams *streams, size_t stream, size_t at,
-                                       WORDS sums[4])
+#define LINE_VECTORS (64 / VECTOR_BYTES)
+
+/* An add for every load would hold the loads back in L1, so only a chunk's first is summed. */
+TARGET MS_INLINE void PATH(read_line)(const volatile WORDS *line, bool is_first, WORDS *sum)
 {
-    enum { LINE_VECTORS = 64 / VECTOR_BYTES };
-    size_t offset = stream * streams->stream_bytes + at, ahead = walk.prefetch_bytes / VECTOR_BYTES;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < LINE_VECTORS; i++) {
+        WORDS value = line[i];
+        if (is_first && i == 0)
+            *sum += value;
+    }
+}
+
+TARGET MS_INLINE void PATH(write_line)(enum stream_loop loop, const REALS *first,
+                                       const REALS *second, REALS *to, double scalar)
+{
+    REALS values[LINE_VECTORS];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < LINE_VECTORS; i++)
+        values[i] = PATH(value)(loop, &first[i], &second[i], scalar);
+    if (loop >= LOOP_WRITE_NT) {
+        STORE_LINE_NT(to, values);
+        return;
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < LINE_VECTORS; i++)
+        to[i] = values[i];
+}
+
+TARGET MS_INLINE void PATH(move_chunk)(enum stream_loop loop, struct walk walk,
+                                       const struct streams *streams, size_t offset, WORDS *sum)
+{
+    size_t ahead = walk.prefetch_bytes / VECTOR_BYTES;
     size_t vectors = STEP_BYTES / walk.streams / VECTOR_BYTES;
     const REALS *first = (const void *)(streams->first + offset),
                 *second = (const void *)(streams->second + offset);
@@ -52,22 +78,12 @@ TARGET MS_INLINE void PATH(move_chunk)(enum stream_loop loop, struct walk walk,
     __asm__("" : "+r"(to));
 #pragma GCC unroll 8
     for (size_t line = 0; line < vectors; line += LINE_VECTORS) {
-        REALS values[LINE_VECTORS];
         if (ahead > 0)
             PATH(prefetch)(loop, &first[line + ahead], &second[line + ahead], &to[line + ahead]);
-#pragma GCC unroll 4
-        for (size_t i = 0; i < LINE_VECTORS; i++)
-            values[i] = PATH(value)(loop, &first[line + i], &second[line + i], streams->scalar);
-        if (loop >= LOOP_WRITE_NT) {
-            STORE_LINE_NT(&to[line], values);
-        } else {
-#pragma GCC unroll 4
-            for (size_t i = 0; i < LINE_VECTORS; i++)
-                if (loop == LOOP_READ)
-                    sums[(stream * vectors + line + i) % 4] += (WORDS)values[i];
-                else
-                    to[line + i] = values[i];
-        }
+        if (loop == LOOP_READ)
+            PATH(read_line)((const WORDS *)&first[line], line == 0, sum);
+        else
+            PATH(write_line)(loop, &first[line], &second[line], &to[line], streams->scalar);
         /* This keeps every access, in order. `volatile` would too, but costs extra instructions. */
         __asm__ volatile("" ::: "memory");
     }
@@ -77,22 +93,21 @@ TARGET MS_INLINE void PATH(walk)(enum stream_loop loop, struct walk walk, struct
                                  uint64_t steps)
 {
     struct streams streams = *shared; /* a copy that the stores cannot alias stays in registers */
-    size_t chunk_bytes = STEP_BYTES / walk.streams;
-    WORDS sums[4] = {{0}};
-    for (uint64_t bytes = steps * chunk_bytes; bytes > 0;) {
-        size_t end = streams.at + (size_t)smaller(bytes, streams.stream_bytes - streams.at);
-        bytes -= end - streams.at;
-        for (size_t at = streams.at; at < end; at += chunk_bytes)
+    WORDS sum = {0};
+    while (steps > 0) {
+        struct stretch stretch = stretch_from(walk, streams.lap_steps, streams.step);
+        size_t count = (size_t)smaller(steps, stretch.end_step - streams.step);
+        size_t end = stretch.first_byte + count * stretch.speed_bytes;
+        for (size_t at = stretch.first_byte; at < end; at += stretch.speed_bytes)
 #pragma GCC unroll 8
             for (size_t stream = 0; stream < walk.streams; stream++)
-                PATH(move_chunk)(loop, walk, &streams, stream, at, sums);
-        streams.at = end == streams.stream_bytes ? 0 : end;
+                PATH(move_chunk)(loop, walk, &streams, at + stream * stretch.gap_bytes, &sum);
+        steps -= count;
+        streams.step = streams.step + count == streams.lap_steps ? 0 : streams.step + count;
     }
     if (loop >= LOOP_WRITE_NT)
         FENCE();
-    WORDS total = sums[0] + sums[1] + sums[2] + sums[3];
-    for (size_t lane = 0; lane < VECTOR_BYTES / sizeof(uint64_t); lane++)
-        streams.sum += total[lane];
+    streams.sum += sum[0];
     *shared = streams;
 }
 
@@ -189,6 +204,7 @@ static const struct vector_path PATH(path) = {PATH_NAME, 2 * LANES, PATH(stream)
 #undef REALS
 #undef WORDS
 #undef INTS
+#undef LINE_VECTORS
 #undef LANES
 #undef PATH
 #undef PATH_NAME

@@ -51,15 +51,17 @@ else
   benchmark('sample-cost', sample_cost, args: many_samples)
 endif
 
-page_search = executable(
-  'test_page_search',
-  'test_page_search.c',
-  dependencies: internals_dep,
-  include_directories: support_include,
-  link_with: [kernels, support],
-  build_by_default: false,
-)
-test('page-search', page_search, protocol: 'tap', suite: 'unit', timeout: 300)
+foreach name : ['page_search', 'walks']
+  unit = executable(
+    'test_' + name,
+    'test_' + name + '.c',
+    dependencies: internals_dep,
+    include_directories: support_include,
+    link_with: [kernels, support],
+    build_by_default: false,
+  )
+  test('-'.join(name.split('_')), unit, protocol: 'tap', suite: 'unit', timeout: 300)
+endforeach
 
 timed_copy = executable(
   'timed_copy',

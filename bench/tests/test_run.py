@@ -72,6 +72,15 @@ class Run(support.Case):
         large = one(rows, source="step", size=1 << 30)
         self.assertEqual((large["status"], large["mean"]), ("skipped", ""))
 
+    @support.unsanitized
+    def test_reading_keeps_the_loads_that_it_does_not_sum(self):
+        path = {"x86_64": "sse2", "aarch64": "neon"}.get(platform.machine())
+        row = path and one(measure("bandwidth-read", "--step", "--sizes", "16K", "--isa", path, "--samples", "1"),
+                           source="step")
+        if not row or row["status"] == "denied":
+            self.skipTest("it needs ptrace and 16-byte vectors")
+        self.assertGreaterEqual(16 * float(row["mean"]), 1)
+
     def test_the_model_is_labelled_and_shows_set_conflicts(self):
         rows = measure("matmul", "busy-loop", "--sizes", "250,256", "--model-caches", "48K:12,1M:16")
         misses = select(rows, source="model", metric="L1-dcache-load-misses")

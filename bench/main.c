@@ -7,6 +7,7 @@ int main(int argc, char **argv)
     ms_suite *suite = ms_suite_new();
     add_chase_kernel(suite);
     add_geometry_kernels(suite);
+    add_l1i_kernel(suite);
     add_probe_kernels(suite);
     add_tlb_kernel(suite);
     add_bandwidth_kernels(suite);

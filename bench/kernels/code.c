@@ -6,68 +6,52 @@
  * line in so many bytes runs: too few jumps to fill the predictor, so on some cores the step of
  * L1I stands alone.
  */
-#include "curves.h"
-#include "shuffle.h"
+#include "code.h"
 
-#include <errno.h>
-#include <string.h>
-#include <sys/mman.h>
+#include "curves.h"
+#include "generated.h"
+#include "shuffle.h"
 
 enum { LINE_BYTES = 64, MOST_JUMPS = 4, MOST_BYTES = 64 << 20 }; /* aarch64 jumps reach 128M */
 
 /* It runs through its lines as many times as it is told, and returns how many it passed. */
 typedef uint64_t code_fn(uint64_t laps, uint64_t count);
 
-/* Each of these writes at `at`, and returns where the next instruction goes. */
-static uint8_t *put(uint8_t *at, const void *code, size_t bytes)
-{
-    memcpy(at, code, bytes);
-    return at + bytes;
-}
-
 #if defined(__x86_64__)
-#define CAN_WRITE_CODE true
-
 static uint8_t *put_count(uint8_t *at)
 {
-    return put(at, "\x48\xff\xc6", 3); /* inc %rsi */
+    return put_code(at, "\x48\xff\xc6", 3); /* inc %rsi */
 }
 
 static uint8_t *put_jump(uint8_t *at, const uint8_t *to)
 {
     int32_t offset = (int32_t)(to - (at + 1 + sizeof offset));
-    return put(put(at, "\xe9", 1), &offset, sizeof offset);
+    return put_code(put_code(at, "\xe9", 1), &offset, sizeof offset);
 }
 
 static uint8_t *put_end_of_lap(uint8_t *at)
 {
     /* dec %rdi; jnz past the return; mov %rsi, %rax; ret */
-    return put(at, "\x48\xff\xcf\x75\x04\x48\x89\xf0\xc3", 9);
+    return put_code(at, "\x48\xff\xcf\x75\x04\x48\x89\xf0\xc3", 9);
 }
 #else
-#if defined(__AARCH64EL__)
-#define CAN_WRITE_CODE true
-#else
-#define CAN_WRITE_CODE false
-#endif
-
 static uint8_t *put_count(uint8_t *at)
 {
     const uint32_t add = 0x91000421; /* add x1, x1, #1 */
-    return put(at, &add, sizeof add);
+    return put_code(at, &add, sizeof add);
 }
 
 static uint8_t *put_jump(uint8_t *at, const uint8_t *to)
 {
     uint32_t jump = 0x14000000 | ((uint32_t)((to - at) / 4) & 0x3ffffff);
-    return put(at, &jump, sizeof jump);
+    return put_code(at, &jump, sizeof jump);
 }
 
 static uint8_t *put_end_of_lap(uint8_t *at)
 {
     /* subs x0, x0, #1; b.ne past the return; mov x0, x1; ret */
     const uint32_t code[] = {0xf1000400, 0x54000061, 0xaa0103e0, 0xd65f03c0};
-    return put(at, code, sizeof code);
+    return put_code(at, code, sizeof code);
 }
 #endif
 
@@ -81,12 +65,7 @@ static void write_line(uint8_t *line, const uint8_t *next, uint64_t jumps, bool 
     put_jump(ends_lap ? put_end_of_lap(at) : at, next);
 }
 
-/* A sanitizer would look for a type signature in front of the generated function. */
-#ifdef __clang__
-__attribute__((no_sanitize("function")))
-#endif
-static void
-run_code(ms_state *state, code_fn *code, uint64_t lines)
+CALLS_GENERATED_CODE static void run_code(ms_state *state, code_fn *code, uint64_t lines)
 {
     uint64_t count = 0, done = 0;
     for (uint64_t steps; (steps = ms_next(state)) != 0; done += steps)
@@ -105,8 +84,7 @@ static void code_fetch(ms_state *state, void *arg)
                 "it takes up to 64M of code, a stride of whole 64-byte lines, and 1 to 4 jumps");
         return;
     }
-    if (!CAN_WRITE_CODE)
-        ms_skip(state, "it can write code only for x86-64 and aarch64");
+    skip_unless_code_can_be_written(state);
     size_t lines = (size_t)(ms_size(state) / stride), bytes = lines * (size_t)stride;
     ms_work(state, lines, 1);
     uint8_t *code = ms_alloc(state, bytes);
@@ -119,16 +97,10 @@ static void code_fetch(ms_state *state, void *arg)
     for (size_t i = 0; i < lines; i++)
         write_line(first + order[i] * stride, first + order[(i + 1) % lines] * stride, jumps,
                    i + 1 == lines);
-    __builtin___clear_cache((char *)code, (char *)code + bytes);
-
-    if (mprotect(code, bytes, PROT_READ | PROT_EXEC) != 0) {
-        ms_skip(state, "this system does not let a program run code that it wrote: %s",
-                strerror(errno));
+    if (!make_runnable(state, code, bytes))
         return;
-    }
     run_code(state, (code_fn *)(uintptr_t)(first + order[0] * stride), lines);
-    if (mprotect(code, bytes, PROT_READ | PROT_WRITE) != 0)
-        ms_fail(state, "cannot make the code's memory writable again: %s", strerror(errno));
+    make_writable(state, code, bytes);
 }
 
 /* How many times slower all the later points are than this one. */
@@ -173,15 +145,12 @@ static ms_estimate held_against(const ms_curve *dense, ms_estimate bytes)
  * A cache of decoded code makes a step too, and can hide that of L1I. But two jumps in a line fill
  * it twice as fast, so its step moves, and only that of L1I is in both curves.
  */
-static void find_l1i(ms_report *report)
+ms_estimate l1i_of_code_fetch(ms_report *report)
 {
     const ms_curve *single = times_of(report, "code-fetch/jumps=1/stride=1K", NULL),
                    *twofold = times_of(report, "code-fetch/jumps=2/stride=1K", NULL);
-    if (!single || !twofold) {
-        if (times_of(report, "code-fetch", NULL))
-            ms_say(report, "needs code-fetch/stride=1K/jumps=1,2 in the same run");
-        return;
-    }
+    if (!single || !twofold)
+        return about(NAN);
     const ms_point *edge = steepest_step(single), *other = steepest_step(twofold),
                    *same = edge ? point_at(twofold, edge->size) : NULL;
     ms_estimate bytes = about(NAN);
@@ -190,10 +159,7 @@ static void find_l1i(ms_report *report)
     else if (edge && other)
         bytes =
             (ms_estimate){NAN, fmin(edge->size, other->size), fmax(edge[1].size, other[1].size)};
-    bytes = held_against(times_of(report, "code-fetch", NULL), bytes);
-    ms_say(report, "%s", ms_found(report, "l1i-bytes", "bytes", bytes));
-    if (isnan(bytes.low))
-        ms_say(report, "; no clear step in the curves");
+    return held_against(times_of(report, "code-fetch", NULL), bytes);
 }
 
 void add_code_kernel(ms_suite *suite)
@@ -220,5 +186,4 @@ void add_code_kernel(ms_suite *suite)
                              .draws_best = true,
                              .marks = "l1i-bytes,l2-bytes",
                          });
-    ms_add_finding(suite, "L1I size", find_l1i);
 }

@@ -15,6 +15,7 @@ void add_probe_kernels(ms_suite *suite);
 void add_tlb_kernel(ms_suite *suite);
 void add_strided_kernel(ms_suite *suite);
 void add_code_kernel(ms_suite *suite);
+void add_l1i_kernel(ms_suite *suite);
 void add_branch_kernel(ms_suite *suite);
 void add_calibration_kernels(ms_suite *suite);
 void add_sync_kernel(ms_suite *suite);

@@ -12,7 +12,7 @@ short_sweeps = {
   'l1-size': '16K..128K/2', 'l1-ways': '2..16+2', 'l2-size': '256K..4M/1', 'l2-ways': '4..24+4',
 }
 if host_machine.cpu_family() in ['x86_64', 'aarch64']
-  short_sweeps += {'code-fetch': '4K..1M/1'}
+  short_sweeps += {'code-fetch': '4K..1M/1', 'l1i-size': '16K..128K/2'}
   foreach name : ['write', 'copy', 'triad']
     short_sweeps += {'bandwidth-' + name + '-nt': '4K..4M/1'}
   endforeach

@@ -116,6 +116,31 @@ class Findings(support.Case):
         self.expect([curve("branch-pattern", GRID[:28:4], steps((8 * K, 1), (16 * K, 3), beyond=4))],
                     branch_pattern_length=8 * K, branch_miss_ns=6)
 
+    def test_l1i_is_exact_only_at_a_sharp_step_that_could_be_a_cache(self):
+        def jumps(*pairs, median=None):
+            return curve("l1i-size", GRID[4:27], steps(*pairs, beyond=18), median=median)
+        for size in (16 * K, 32 * K, 48 * K, 192 * K):
+            self.expect([jumps((size, 12), (1.25 * size, 14.5))], f"L1I size {size // K}K$", l1i_bytes=size)
+        self.expect([jumps((24 * K, 12), (28 * K, 12.7), (32 * K, 13.4), (40 * K, 14.5))], "L1I size 24K to 48K$")
+        self.expect([jumps((40 * K, 12))], "L1I size 40K to 56K$")
+        self.expect([jumps()], "no clear step")
+
+    def test_a_quiet_moment_is_not_the_edge_of_l1i(self):
+        def lucky(median):
+            return curve("l1i-size", GRID[4:27], steps((16 * K, 12), (32 * K, 16), beyond=22), median=median)
+        self.expect([lucky(steps((32 * K, 17), beyond=23))], "L1I size 16K to 40K$")
+        self.expect([lucky(lambda size: 23)], "no clear step")
+
+    def test_l1i_spans_both_kernels_where_they_disagree(self):
+        def both(edge, single_edge, twofold_edge):
+            return [curve("l1i-size", GRID[4:27], steps((edge, 12), beyond=18)),
+                    *(curve(f"code-fetch/stride=1024/jumps={jumps}", GRID[6:25], steps((limit, 1), beyond=3))
+                      for jumps, limit in ((1, single_edge), (2, twofold_edge)))]
+        self.expect(both(32 * K, 64 * K, 24 * K), "L1I size 32K$")
+        self.expect(both(32 * K, 64 * K, 64 * K), "L1I size 32K to 80K$")
+        self.expect(both(M, 64 * K, 64 * K), "L1I size 64K$")
+        self.expect([curve("code-fetch", GRID[:20], lambda size: 1)], "needs l1i-size")
+
     def test_l1i_is_the_step_that_does_not_move_with_the_jumps(self):
         def code(jumps, *pairs):
             return curve(f"code-fetch/stride=1024/jumps={jumps}", GRID[6:25], steps(*pairs, beyond=3))

@@ -45,8 +45,11 @@ class Portability(support.Case):
     def test_clang_for_aarch64(self):
         override = self.folder / "clang.ini"
         override.write_text("[binaries]\nc = ['clang', '--target=aarch64-linux-gnu']\n")
-        self.exercise("qemu-aarch64", build(self.folder / "build", "--cross-file", TESTS / "cross" / "aarch64.ini",
-                                            "--cross-file", override, target="bench/memstair-static"))
+        program = build(self.folder / "build", "--cross-file", TESTS / "cross" / "aarch64.ini",
+                        "--cross-file", override, target="bench/memstair-static")
+        self.exercise("qemu-aarch64", program)
+        done = call("qemu-aarch64", program, "run", "code-fetch", "l1i-size", "--sizes", "8K", "--samples", "1")
+        self.assertEqual([bool(row["mean"]) for row in select(parse(done.stdout), metric="ns")], [True, True])
 
     @support.needs("gcc", "clang", "valgrind")
     @unittest.skipUnless(platform.machine() == "x86_64", "it names an x86 vector path")

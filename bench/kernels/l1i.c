@@ -1,0 +1,186 @@
+/*
+ * Jumps between lines of generated code in an order that no predictor can learn, so the time steps
+ * up past the size of L1I.
+ *
+ * A core fetches ahead along the jumps that it predicts, which hides a miss. After a wrong guess it
+ * has to wait for the line. A cache of decoded code would hide the miss too, but it holds each
+ * place that is jumped to apart, so entering the lines at many places overflows it at any size.
+ */
+#include "code.h"
+#include "curves.h"
+#include "generated.h"
+#include "shuffle.h"
+
+enum {
+    LINE_BYTES = 64,
+    /*
+     * One line runs in each stride. That leaves out the lines that a prefetcher would bring, and
+     * still takes too many for a small buffer of evicted lines to count as more ways.
+     */
+    STRIDE_BYTES = 512,
+    NOP_BYTES = 4,
+    NOPS = 14,
+    MOST_JUMPS = 8192,
+    MOST_BYTES = MOST_JUMPS * STRIDE_BYTES
+};
+
+/* Each line jumps to the next address in a table. The last leads to code that returns its place. */
+typedef const uintptr_t *code_fn(const uintptr_t *table);
+
+#if defined(__x86_64__)
+static const uint8_t nop[NOP_BYTES] = {0x0f, 0x1f, 0x40, 0x00};
+static const uint8_t jump[] = {0x48, 0x83, 0xc7, 0x08, 0xff, 0x27}; /* add $8, %rdi; jmp *(%rdi) */
+static const uint8_t leave[] = {0x48, 0x89, 0xf8, 0xc3};            /* mov %rdi, %rax; ret */
+#else
+static const uint32_t nop[] = {0xd503201f};
+static const uint32_t jump[] = {0xf8408c01, 0xd61f0020}; /* ldr x1, [x0, #8]!; br x1 */
+static const uint32_t leave[] = {0xd65f03c0};            /* ret */
+#endif
+
+static uint8_t *line_at(uint8_t *code, size_t index)
+{
+    return code + (index + 1) * STRIDE_BYTES - LINE_BYTES;
+}
+
+static void write_code(uint8_t *code, size_t lines)
+{
+    put_code(code, leave, sizeof leave);
+    for (size_t i = 0; i < lines; i++) {
+        uint8_t *at = line_at(code, i);
+        for (size_t count = 0; count < NOPS; count++)
+            at = put_code(at, nop, sizeof nop);
+        put_code(at, jump, sizeof jump);
+    }
+}
+
+CALLS_GENERATED_CODE static void run_table(ms_state *state, const uintptr_t *table, size_t jumps)
+{
+    bool is_right = true;
+    for (uint64_t steps; (steps = ms_next(state)) != 0;)
+        for (; steps > 0; steps--)
+            is_right &= ((code_fn *)table[0])(table) == &table[jumps];
+    if (!is_right)
+        ms_fail(state, "a jump was missed");
+}
+
+static void l1i_size(ms_state *state, void *arg)
+{
+    (void)arg;
+    if (ms_size(state) < STRIDE_BYTES || ms_size(state) > MOST_BYTES) {
+        ms_fail(state, "it takes from 512 bytes to 4M of code");
+        return;
+    }
+    skip_unless_code_can_be_written(state);
+    size_t lines = (size_t)ms_size(state) / STRIDE_BYTES, jumps = MOST_JUMPS / lines * lines;
+    ms_work(state, jumps, 1);
+    uint8_t *code = ms_alloc(state, lines * STRIDE_BYTES);
+    uint32_t *order = ms_alloc(state, lines * sizeof *order);
+    uintptr_t *table = ms_alloc(state, (jumps + 1) * sizeof *table);
+    if (!table)
+        return;
+    write_code(code, lines);
+    /* Every lap takes all the lines, so that one too many makes many of them miss. */
+    for (size_t i = 0; i < jumps; i++) {
+        if (i % lines == 0)
+            shuffle(state, order, lines);
+        table[i] = (uintptr_t)line_at(code, order[i % lines]) +
+                   (uintptr_t)ms_random(state, NOPS + 1) * NOP_BYTES;
+    }
+    table[jumps] = (uintptr_t)code;
+    if (!make_runnable(state, code, lines * STRIDE_BYTES))
+        return;
+    run_table(state, table, jumps);
+    make_writable(state, code, lines * STRIDE_BYTES);
+}
+
+/* A disturbance only adds time, so no point truly takes longer than a later one did. */
+static double least_from(const ms_curve *curve, enum statistic statistic, const ms_point *point)
+{
+    double least_ns = INFINITY;
+    for (; point <= last_point(curve); point++)
+        least_ns = fmin(least_ns, value_of(point, statistic));
+    return least_ns;
+}
+
+/* Sets come to a power of two, and ways to that or to one and a half times it. */
+static bool could_be_a_cache(double bytes)
+{
+    int exponent;
+    double fraction = frexp(bytes, &exponent);
+    return fraction == 0.5 || fraction == 0.75;
+}
+
+/*
+ * The edge is where the curve first leaves its floor by a sixth. It is exact if one step makes most
+ * of that rise. A neighbour that shares L1I starts the rise early, and the range then spans it.
+ */
+static ms_estimate edge_by(const ms_curve *curve, enum statistic statistic)
+{
+    double floor_ns = least_from(curve, statistic, curve->points);
+    const ms_point *beyond = lasting_rise(curve, statistic, 7 * floor_ns / 6);
+    if (!beyond || beyond == last_point(curve))
+        return about(NAN);
+    double before_ns = least_from(curve, statistic, beyond - 1),
+           step_ns = least_from(curve, statistic, beyond) - before_ns;
+    if (step_ns >= 2 * (before_ns - floor_ns) && could_be_a_cache(beyond[-1].size))
+        return (ms_estimate){beyond[-1].size, beyond[-1].size, beyond->size};
+    const ms_point *foot = lasting_rise(curve, statistic, 1.03 * floor_ns);
+    return (ms_estimate){NAN, foot[-1].size, beyond[1].size};
+}
+
+/* Where two estimates disagree, the range holds both. Otherwise an exact one wins. */
+static ms_estimate reconcile(ms_estimate first, ms_estimate second)
+{
+    if (isnan(first.low))
+        return second;
+    if (first.low >= second.high || second.low >= first.high)
+        return (ms_estimate){NAN, fmin(first.low, second.low), fmax(first.high, second.high)};
+    return isnan(first.value) && !isnan(second.value) ? second : first;
+}
+
+/* A quiet moment that only the first points met makes a step too, but not in the medians. */
+static ms_estimate find_edge(const ms_curve *curve)
+{
+    ms_estimate best = edge_by(curve, BEST), typical = edge_by(curve, MEDIAN);
+    const ms_point *beyond = point_at(curve, best.high);
+    if (beyond &&
+        least_from(curve, MEDIAN, beyond) >= 1.1 * least_from(curve, MEDIAN, curve->points))
+        return best;
+    return isnan(typical.low) ? about(NAN) : reconcile(best, typical);
+}
+
+static void find_l1i(ms_report *report)
+{
+    const ms_curve *curve = times_of(report, "l1i-size", NULL);
+    if (!curve && !times_of(report, "code-fetch/jumps=2/stride=1K", NULL)) {
+        if (times_of(report, "code-fetch", NULL))
+            ms_say(report, "needs l1i-size in the same run");
+        return;
+    }
+    ms_estimate bytes = reconcile(curve ? find_edge(curve) : about(NAN), l1i_of_code_fetch(report));
+    ms_say(report, "%s", ms_found(report, "l1i-bytes", "bytes", bytes));
+    if (isnan(bytes.low))
+        ms_say(report, "; no clear step in the curves");
+}
+
+void add_l1i_kernel(ms_suite *suite)
+{
+    ms_kernel *kernel = ms_add(suite, "l1i-size", l1i_size, NULL, MS_WARMS_ITSELF);
+    ms_set(kernel, MS_ABOUT, "unpredictable jumps: steps up past L1I");
+    ms_set(kernel, MS_SIZE_MEANS, "bytes of code");
+    ms_set(kernel, MS_PER, "jump");
+    ms_set(kernel, MS_SIZES, "8K..384K");
+    ms_add_figure(suite, &(ms_figure){
+                             .name = "l1i-size",
+                             .kernels = "l1i-size",
+                             .title = "L1I size",
+                             .x_label = "code (bytes)",
+                             .heading = "Cache and TLB geometry",
+                             .caption = "Every jump is mispredicted, so the core cannot fetch "
+                                        "ahead. The last low point is the size.",
+                             .axis = MS_AXIS_BINARY,
+                             .draws_best = true,
+                             .marks = "l1i-bytes",
+                         });
+    ms_add_finding(suite, "L1I size", find_l1i);
+}

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ATTEMPTS = 3, CALIBRATION_PAGES = 9, CALIBRATION_TRIES = 5, MOST_SETS = 16, GROUPS = 40 };
+enum { ATTEMPTS = 3, CALIBRATION_PAGES = 9, CALIBRATION_TRIES = 5, MOST_SETS = 16 };
+enum { GROUPS = 40, MOST_ROUNDS = 40 }; /* of a sifting */
 
 /* How many misses in a row show an eviction. It depends on what a wrong "yes" would cost. */
 enum { HASTY = 3, SURE = 32 };
@@ -21,7 +22,7 @@ struct search {
     const struct pages *pool;
     size_t start, taken;  /* each attempt goes round the pool from another place */
     size_t agreeing_sets; /* that must give the same number of ways */
-    double threshold_ns;
+    double hit_ns, threshold_ns;
     bool is_out_of_time;
     struct choice *choice;
     struct pages rest, trial; /* room for find_rivals() */
@@ -58,10 +59,15 @@ static bool hits(struct search *search, const struct pages *others, uint16_t pag
 }
 
 /* Lines of pages that the last try used linger, and a policy other than LRU may spare them once. */
-static bool hits_once_settled(struct search *search, const struct pages *others, uint16_t page)
+static double settled_ns(struct search *search, const struct pages *others, uint16_t page)
 {
     hits(search, others, page);
-    return hits(search, others, page);
+    return try_once(search, page, others->numbers, others->count, search->choice->every_line);
+}
+
+static bool hits_once_settled(struct search *search, const struct pages *others, uint16_t page)
+{
+    return settled_ns(search, others, page) < search->threshold_ns;
 }
 
 /* A disturbance can make a hit look slow but hardly a miss look fast, so two hits settle it. */
@@ -101,6 +107,7 @@ static bool calibrate(struct search *search)
         miss_ns = typical_ns(search, count);
     }
     miss_ns = typical_ns(search, count + count / 3);
+    search->hit_ns = hit_ns;
     /* Where a miss is very slow, a policy that spares some lines must not pass for a hit. */
     search->threshold_ns = fmin(hit_ns + search->probe->share * (miss_ns - hit_ns), 2 * hit_ns);
     return miss_ns >= LEAST_MISS_OVER_HIT * hit_ns;
@@ -129,28 +136,52 @@ static struct pages *padded(struct search *search, const uint16_t *rivals, size_
 }
 
 /*
+ * In a long try, a neighbour on the core pushes some lines out of a set that is exactly full. So
+ * leaving a rival out may never give a hit, but it still gives less than a full miss.
+ */
+static void mark_partial_hits(const struct search *search, double times[GROUPS][MOST_ROUNDS],
+                              size_t groups, size_t rounds, bool *has_rival)
+{
+    double medians[GROUPS], miss_ns = 0;
+    for (size_t group = 0; group < groups; group++) {
+        medians[group] = median_of(times[group], rounds);
+        miss_ns = fmax(miss_ns, medians[group]);
+    }
+    for (size_t group = 0; group < groups; group++)
+        has_rival[group] |= medians[group] < miss_ns - 0.2 * (miss_ns - search->hit_ns);
+}
+
+/*
  * Leaves out each group of the suspects in turn, round after round. A hit shows that a group holds
- * a rival. Once one group has had many hits, there were enough quiet moments for every such group
+ * a rival. Once one group has had many hits, there were enough quiet moments for most such groups
  * to show, and the others move to the rest. Returns how many suspects remain, or 0 if it cannot
  * tell.
  */
 static size_t sift(struct search *search, uint16_t page, uint16_t *suspects, size_t count)
 {
-    enum { ENOUGH_HITS = 8, MOST_ROUNDS = 40 };
-    size_t length = (count + GROUPS - 1) / GROUPS, remaining = 0;
+    enum { ENOUGH_HITS = 8 };
+    size_t length = (count + GROUPS - 1) / GROUPS, groups = (count + length - 1) / length;
+    size_t rounds = 0, remaining = 0;
+    double times[GROUPS][MOST_ROUNDS];
     int group_hits[GROUPS] = {0}, most_hits = 0;
-    for (int round = 0; most_hits < ENOUGH_HITS; round++) {
-        if (round == MOST_ROUNDS)
+    bool has_rival[GROUPS] = {false};
+    for (; most_hits < ENOUGH_HITS; rounds++) {
+        if (rounds == MOST_ROUNDS)
             return 0;
-        for (size_t first = 0, group = 0; first < count; first += length, group++) {
-            size_t end = first + length < count ? first + length : count;
+        for (size_t group = 0; group < groups; group++) {
+            size_t first = group * length, end = (size_t)smaller(first + length, count);
             add(padded(search, suspects, first, false), &suspects[end], count - end);
-            group_hits[group] += hits_once_settled(search, &search->trial, page);
+            times[group][rounds] = settled_ns(search, &search->trial, page);
+            group_hits[group] += times[group][rounds] < search->threshold_ns;
+            has_rival[group] = group_hits[group] >= 2;
             most_hits = group_hits[group] > most_hits ? group_hits[group] : most_hits;
         }
     }
+    /* A group that is kept by mistake drops out in a later sifting, so the last takes no chance. */
+    if (length > 1 && !search->is_out_of_time)
+        mark_partial_hits(search, times, groups, rounds, has_rival);
     for (size_t i = 0; i < count; i++)
-        if (group_hits[i / length] >= 2)
+        if (has_rival[i / length])
             suspects[remaining++] = suspects[i];
         else
             add(&search->rest, &suspects[i], 1);

@@ -189,6 +189,31 @@ static void much_noise_never_gives_a_wrong_answer(void)
     hold((struct shape){8, 8, 8, 0, LRU, 80}, false);
 }
 
+/*
+ * The longer a try, the more lines a neighbour pushes out of a set that is exactly full. It is
+ * quiet while the pages that fit are being found, and never in a sifting.
+ */
+static double time_beside_a_neighbour(void *context, uint16_t page, const uint16_t *others,
+                                      size_t count, bool every_line)
+{
+    (void)context, (void)every_line;
+    size_t rivals = 0;
+    for (size_t i = 0; i < count; i++)
+        rivals += colour_of(others[i]) == colour_of(page);
+    double lost = rivals >= cache.shape.ways ? 1 : 0;
+    if (rivals + 1 == cache.shape.ways && count > 100 && others != choice.fitting.numbers)
+        lost = 0.4 + (double)test_random(30) / 100;
+    return (120 + 350 * lost) * (1 + (double)test_random(100) / 1000);
+}
+
+static void a_full_set_that_only_partly_hits_still_shows_its_rivals(void)
+{
+    struct cache_probe probe = start((struct shape){8, 16, 16, 0, LRU, 0});
+    probe.time_ns = time_beside_a_neighbour;
+    choose_rival_pages(&probe, &pool, &choice);
+    CHECK(!choice.failure && choice.ways == 16 && has_true_rivals());
+}
+
 static double time_without_a_cache(void *context, uint16_t page, const uint16_t *others,
                                    size_t count, bool every_line)
 {
@@ -218,6 +243,7 @@ int main(void)
                                  TEST(a_policy_that_is_not_lru),
                                  TEST(some_noise_changes_nothing),
                                  TEST(much_noise_never_gives_a_wrong_answer),
+                                 TEST(a_full_set_that_only_partly_hits_still_shows_its_rivals),
                                  TEST(it_says_why_it_cannot_tell)};
     return run_tests(tests, COUNT_OF(tests));
 }

@@ -141,11 +141,12 @@ class Truth(support.Case):
             __attribute__((destructor)) static void tell(void) { dprintf(2, "calls=%ld", calls); }""")
 
         def calls(sizes, rounds):
+            """Each round searches once, and so does the last chance."""
             done = memstair("run", "l1-size", "--sizes", sizes, "--samples", rounds, "-e", "ns", env=even, status=1)
             self.assertIn("could not tell: a miss took no longer than a hit", said(done))
             return int(re.search(r"calls=(\d+)", done.stderr)[1])
         self.assertAlmostEqual(calls("8K..64K", 1) / calls("8K", 1), 1, delta=0.5)
-        self.assertAlmostEqual(calls("8K..64K", 3) / calls("8K", 1), 3, delta=0.5)
+        self.assertAlmostEqual(calls("8K..64K", 3) / calls("8K", 1), (3 + 1) / (1 + 1), delta=0.3)
 
     @support.needs("cc")
     @support.unsanitized
@@ -157,6 +158,19 @@ class Truth(support.Case):
             if (visits++ == 0) ms_skip(state, "not yet"); else run_steps(state)""")
         rows = parse(call(program, "run", "k", "--sizes", "1,2", *QUICK).stdout)
         self.assertIn("after=1", one(rows, size=2, metric="ns")["note"])
+
+    @support.needs("cc")
+    @support.unsanitized
+    def test_a_point_that_was_always_declined_gets_one_last_chance(self):
+        program = self.kernel("""
+            static uint64_t visits;
+            if (!ms_alloc(state, 8 << 20)) return;
+            ms_note(state, "visits=%d", (int)++visits);
+            if (visits <= ms_size(state)) ms_skip(state, "busy"); else run_steps(state)""")
+        for refusals, visits, samples in ((2, 3, "4"), (3, 4, "12")):
+            row = one(parse(call(program, "run", "k", "--sizes", refusals, "-e", "ns").stdout), metric="ns")
+            self.assertEqual((row["note"].split()[0], row["samples"]), (f"visits={visits}", samples))
+        self.assertIn("busy", said(call(program, "run", "k", "--sizes", 4, "-e", "ns", status=1)))
 
     @support.needs("cc")
     @support.unsanitized

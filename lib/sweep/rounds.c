@@ -31,6 +31,22 @@ static bool wants_model(const struct job *job, const struct point *point)
     return powerof2(point->size) || (fits && point->setup->kernel->properties[MS_SIZE_MEANS]);
 }
 
+/* What made a kernel decline all its visits may have passed by the end, so it gets one more. */
+static bool is_last_chance(const struct runner *runner, const struct sweep *sweep,
+                           const struct point *point)
+{
+    return runner->stage == ROUNDS - 1 && point->was_declined && !point_has_samples(point) &&
+           ms__samples_in_round(runner->job, sweep, point, runner->stage) == 0;
+}
+
+static unsigned samples_now(const struct runner *runner, const struct sweep *sweep,
+                            const struct point *point)
+{
+    return is_last_chance(runner, sweep, point)
+               ? runner->job->request.method.samples
+               : ms__samples_in_round(runner->job, sweep, point, runner->stage);
+}
+
 static bool takes_part(const struct runner *runner, const struct sweep *sweep,
                        const struct point *point)
 {
@@ -41,7 +57,7 @@ static bool takes_part(const struct runner *runner, const struct sweep *sweep,
         return wants_model(job, point);
     if (runner->stage == STAGE_STEP)
         return job->request.step;
-    return ms__samples_in_round(job, sweep, point, runner->stage) > 0;
+    return samples_now(runner, sweep, point) > 0;
 }
 
 /* Every step is an instruction at least, and more work than a skipped point's is skipped too. */
@@ -59,8 +75,7 @@ static bool make_visit(const struct runner *runner, const struct sweep *sweep, s
     if (runner->stage == STAGE_MODEL)
         return ms__visit_modelled(visit, error);
     if (runner->stage < ROUNDS)
-        return ms__visit_timed(
-            visit, ms__samples_in_round(runner->job, sweep, visit->point, runner->stage), error);
+        return ms__visit_timed(visit, samples_now(runner, sweep, visit->point), error);
     visit->previous_size = 0;
     if (!is_clearly_over_budget(sweep, visit->point))
         return ms__visit_stepped(visit, error);
@@ -111,6 +126,7 @@ static bool run_sweep(struct runner *runner, struct sweep *sweep, struct error *
         if (!takes_part(runner, sweep, visit.point))
             continue;
         ms__progress_tell(&runner->progress, &job->request, visit.point);
+        bool was_expected = !is_last_chance(runner, sweep, visit.point);
         uint64_t start_ns = now_ns();
         job->visited = visit.point;
         bool ok = make_visit(runner, sweep, &visit, error);
@@ -121,7 +137,8 @@ static bool run_sweep(struct runner *runner, struct sweep *sweep, struct error *
         }
         /* A visit that was declined may have left its buffers half built. */
         visit.previous_size = visit.point->was_declined ? 0 : MAX(visit.point->size, 1);
-        count_visit(runner, sweep, visit.point, now_ns() - start_ns);
+        if (was_expected)
+            count_visit(runner, sweep, visit.point, now_ns() - start_ns);
     }
     return true;
 }

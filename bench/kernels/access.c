@@ -22,8 +22,10 @@ static void number_elements(uint32_t *values, size_t from, size_t to)
 {
     typedef uint32_t four __attribute__((vector_size(16)));
     four numbers = (four){0, 1, 2, 3} + (uint32_t)from;
-    for (; from + 4 <= to; from += 4, numbers += 4)
+    for (; from + 4 <= to; from += 4, numbers += 4) {
+        prepare_to_fill(&values[from]);
         memcpy(&values[from], &numbers, sizeof numbers);
+    }
     for (; from < to; from++)
         values[from] = (uint32_t)from;
 }
@@ -42,7 +44,8 @@ static bool set_up(ms_state *state, struct array *array, bool shuffled, bool wri
         return false;
     if (shuffled)
         shuffle(state, array->order, array->count);
-    if (!writes)
+    /* Warming up is too short for random writes to bring in an array that fits the last cache. */
+    if (!writes || (shuffled && ms_size(state) <= ms_cache_bytes(state)))
         number_elements(array->values, shuffled ? 0 : kept, array->count);
     return true;
 }

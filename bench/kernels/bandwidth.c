@@ -39,10 +39,14 @@ static void extend_sources(const struct variant *variant, void *sources, size_t 
     typedef uint64_t two_words __attribute__((vector_size(16), may_alias));
     typedef double two_reals __attribute__((vector_size(16), may_alias));
     size_t first = from_bytes / sizeof(uint64_t);
+    bool is_summed = variant->loop == LOOP_READ;
     two_words words = {first, first + 1};
     two_reals reals = {(double)first, (double)first + 1};
-    for (size_t i = first / 2; i < to_bytes / sizeof words; i++, words += 2, reals += 2)
-        ((two_words *)sources)[i] = variant->loop == LOOP_READ ? words : (two_words)reals;
+    for (size_t i = first / 2; i < to_bytes / sizeof words; i++, words += 2, reals += 2) {
+        two_words *place = (two_words *)sources + i;
+        prepare_to_fill(place);
+        *place = is_summed ? words : (two_words)reals;
+    }
 }
 
 #define WALK(streams, prefetch_bytes) {streams, prefetch_bytes},

@@ -27,6 +27,12 @@ void add_loaded_kernel(ms_suite *suite);
 /* Shuffles choose this many random places before touching any, so that the misses overlap. */
 enum { BATCH = 64 };
 
+/* Prefetchers follow stores less eagerly than loads, so set-up that fills memory asks ahead. */
+static inline void prepare_to_fill(const void *at)
+{
+    __builtin_prefetch((const void *)((uintptr_t)at + 2048), 1);
+}
+
 static inline uint64_t smaller(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;

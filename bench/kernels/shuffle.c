@@ -31,7 +31,7 @@ MS_INLINE void mix(union block *into, const union block *from, uint16_t key, uin
  * A Feistel network: each half of a number is mixed with a scrambled copy of the other, which can
  * be undone. So it permutes the numbers below a power of two, and those too large are passed over.
  */
-void shuffle(ms_state *state, uint32_t *order, size_t count)
+static void permute(ms_state *state, uint32_t *order, size_t count)
 {
     int bits = count > 64 ? 64 - __builtin_clzll((unsigned long long)count - 1) : 6,
         low_bits = bits / 2;
@@ -64,5 +64,30 @@ void shuffle(ms_state *state, uint32_t *order, size_t count)
             order[filled] = values[i];
             filled += values[i] < count;
         }
+    }
+}
+
+/*
+ * Permuting takes longer than storing, so a long order is made in parts. The first takes each
+ * remainder by the part's length once, in a random part of the range. Each later part is the one
+ * before it, moved round the range by that length. Neighbours still come at unrelated times.
+ */
+void shuffle(ms_state *state, uint32_t *order, size_t count)
+{
+    enum { PARTS = 16, LEAST_PART = 1 << 15 };
+    typedef uint32_t four __attribute__((vector_size(16), aligned(sizeof(uint32_t)), may_alias));
+    size_t part = count / PARTS;
+    if (part < LEAST_PART || count % (4 * PARTS) != 0) {
+        permute(state, order, count);
+        return;
+    }
+    permute(state, order, part);
+    for (size_t i = 0; i < part; i++)
+        order[i] += (uint32_t)(ms_random(state, PARTS) * part);
+    for (size_t i = part; i < count; i += 4) {
+        four earlier = *(four *)&order[i - part];
+        four wraps = (four)(earlier >= (uint32_t)(count - part));
+        prepare_to_fill(&order[i]);
+        *(four *)&order[i] = earlier + (uint32_t)part - (wraps & (uint32_t)count);
     }
 }

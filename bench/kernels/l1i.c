@@ -1,10 +1,12 @@
 /*
- * Jumps between lines of generated code in an order that no predictor can learn, so the time steps
+ * Jumps round lines of generated code, each time against the core's prediction, so the time steps
  * up past the size of L1I.
  *
- * A core fetches ahead along the jumps that it predicts, which hides a miss. After a wrong guess it
- * has to wait for the line. A cache of decoded code would hide the miss too, but it holds each
- * place that is jumped to apart, so entering the lines at many places overflows it at any size.
+ * A core fetches ahead along the jumps that it predicts, which hides a miss. So each line calls its
+ * own end, which changes the return address and returns. The core expects to come back to a dead
+ * end in the same line, and has to wait for the next one. A cache of decoded code would hide the
+ * miss too, but it holds each place that is jumped to apart, so entering the lines at many places
+ * overflows it at any size.
  */
 #include "code.h"
 #include "curves.h"
@@ -19,23 +21,57 @@ enum {
      */
     STRIDE_BYTES = 512,
     NOP_BYTES = 4,
-    NOPS = 14,
-    MOST_JUMPS = 8192,
-    MOST_BYTES = MOST_JUMPS * STRIDE_BYTES
+    NOPS = 11,
+    LAPS = NOPS + 1, /* one for each place at which a line can be entered */
+    MOST_BYTES = 4 << 20
 };
 
-/* Each line jumps to the next address in a table. The last leads to code that returns its place. */
+/* It goes to each address in a table. The last is that of `leave`, which returns its place. */
 typedef const uintptr_t *code_fn(const uintptr_t *table);
 
 #if defined(__x86_64__)
 static const uint8_t nop[NOP_BYTES] = {0x0f, 0x1f, 0x40, 0x00};
-static const uint8_t jump[] = {0x48, 0x83, 0xc7, 0x08, 0xff, 0x27}; /* add $8, %rdi; jmp *(%rdi) */
-static const uint8_t leave[] = {0x48, 0x89, 0xf8, 0xc3};            /* mov %rdi, %rax; ret */
+static const uint8_t jump[] = {
+    0xe8, 0x02, 0x00, 0x00, 0x00, /* call 2f */
+    0xeb, 0xfe,                   /* 1: jmp 1b */
+    0x48, 0x83, 0xc7, 0x08,       /* 2: add $8, %rdi */
+    0x48, 0x8b, 0x07,             /* mov (%rdi), %rax */
+    0x48, 0x89, 0x04, 0x24,       /* mov %rax, (%rsp) */
+    0xc3,                         /* ret */
+};
+static const uint8_t enter[] = {0xff, 0x27};             /* jmp *(%rdi) */
+static const uint8_t leave[] = {0x48, 0x89, 0xf8, 0xc3}; /* mov %rdi, %rax; ret */
 #else
 static const uint32_t nop[] = {0xd503201f};
-static const uint32_t jump[] = {0xf8408c01, 0xd61f0020}; /* ldr x1, [x0, #8]!; br x1 */
-static const uint32_t leave[] = {0xd65f03c0};            /* ret */
+static const uint32_t jump[] = {
+    0x94000002, /* bl 2f */
+    0x14000000, /* 1: b 1b */
+    0xf8408c1e, /* 2: ldr x30, [x0, #8]! */
+    0xd65f03c0, /* ret */
+};
+static const uint32_t enter[] = {
+    0xaa1e03e2, /* mov x2, x30 */
+    0xf9400001, /* ldr x1, [x0] */
+    0xd61f0020, /* br x1 */
+};
+static const uint32_t leave[] = {0xd65f0040}; /* ret x2 */
 #endif
+
+/* Each instruction here does nothing on a core that keeps no second copy of return addresses. */
+static bool has_shadow_stack(void)
+{
+#if defined(__x86_64__)
+    uint64_t pointer = 0;
+    __asm__ volatile("rdsspq %0" : "+r"(pointer));
+    return pointer != 0;
+#elif defined(__aarch64__)
+    register uint64_t is_off __asm__("x16") = 1;
+    __asm__ volatile("hint #40" : "+r"(is_off)); /* chkfeat */
+    return !is_off;
+#else
+    return false;
+#endif
+}
 
 static uint8_t *line_at(uint8_t *code, size_t index)
 {
@@ -44,7 +80,7 @@ static uint8_t *line_at(uint8_t *code, size_t index)
 
 static void write_code(uint8_t *code, size_t lines)
 {
-    put_code(code, leave, sizeof leave);
+    put_code(put_code(code, enter, sizeof enter), leave, sizeof leave);
     for (size_t i = 0; i < lines; i++) {
         uint8_t *at = line_at(code, i);
         for (size_t count = 0; count < NOPS; count++)
@@ -53,12 +89,13 @@ static void write_code(uint8_t *code, size_t lines)
     }
 }
 
-CALLS_GENERATED_CODE static void run_table(ms_state *state, const uintptr_t *table, size_t jumps)
+CALLS_GENERATED_CODE static void run_table(ms_state *state, code_fn *code, const uintptr_t *table,
+                                           size_t jumps)
 {
     bool is_right = true;
     for (uint64_t steps; (steps = ms_next(state)) != 0;)
         for (; steps > 0; steps--)
-            is_right &= ((code_fn *)table[0])(table) == &table[jumps];
+            is_right &= code(table) == &table[jumps];
     if (!is_right)
         ms_fail(state, "a jump was missed");
 }
@@ -71,7 +108,9 @@ static void l1i_size(ms_state *state, void *arg)
         return;
     }
     skip_unless_code_can_be_written(state);
-    size_t lines = (size_t)ms_size(state) / STRIDE_BYTES, jumps = MOST_JUMPS / lines * lines;
+    if (has_shadow_stack())
+        ms_skip(state, "it changes return addresses, which this program's shadow stack forbids");
+    size_t lines = (size_t)ms_size(state) / STRIDE_BYTES, jumps = LAPS * lines;
     ms_work(state, jumps, 1);
     uint8_t *code = ms_alloc(state, lines * STRIDE_BYTES);
     uint32_t *order = ms_alloc(state, lines * sizeof *order);
@@ -79,17 +118,14 @@ static void l1i_size(ms_state *state, void *arg)
     if (!table)
         return;
     write_code(code, lines);
-    /* Every lap takes all the lines, so that one too many makes many of them miss. */
-    for (size_t i = 0; i < jumps; i++) {
-        if (i % lines == 0)
-            shuffle(state, order, lines);
-        table[i] = (uintptr_t)line_at(code, order[i % lines]) +
-                   (uintptr_t)ms_random(state, NOPS + 1) * NOP_BYTES;
-    }
-    table[jumps] = (uintptr_t)code;
+    /* Every lap takes the lines in the same order, so that one too many makes them all miss. */
+    shuffle(state, order, lines);
+    for (size_t i = 0; i < jumps; i++)
+        table[i] = (uintptr_t)line_at(code, order[i % lines]) + i / lines * NOP_BYTES;
+    table[jumps] = (uintptr_t)code + sizeof enter;
     if (!make_runnable(state, code, lines * STRIDE_BYTES))
         return;
-    run_table(state, table, jumps);
+    run_table(state, (code_fn *)(uintptr_t)code, table, jumps);
     make_writable(state, code, lines * STRIDE_BYTES);
 }
 
@@ -111,13 +147,14 @@ static bool could_be_a_cache(double bytes)
 }
 
 /*
- * The edge is where the curve first leaves its floor by a sixth. It is exact if one step makes most
- * of that rise. A neighbour that shares L1I starts the rise early, and the range then spans it.
+ * The edge is where the curve first leaves its floor by an eighth. It is exact if one step makes
+ * most of that rise. A neighbour that shares L1I starts the rise early, and the range then spans
+ * it.
  */
 static ms_estimate edge_by(const ms_curve *curve, enum statistic statistic)
 {
     double floor_ns = least_from(curve, statistic, curve->points);
-    const ms_point *beyond = lasting_rise(curve, statistic, 7 * floor_ns / 6);
+    const ms_point *beyond = lasting_rise(curve, statistic, 9 * floor_ns / 8);
     if (!beyond || beyond == last_point(curve))
         return about(NAN);
     double before_ns = least_from(curve, statistic, beyond - 1),
@@ -166,7 +203,7 @@ static void find_l1i(ms_report *report)
 void add_l1i_kernel(ms_suite *suite)
 {
     ms_kernel *kernel = ms_add(suite, "l1i-size", l1i_size, NULL, MS_WARMS_ITSELF);
-    ms_set(kernel, MS_ABOUT, "unpredictable jumps: steps up past L1I");
+    ms_set(kernel, MS_ABOUT, "mispredicted jumps: steps up past L1I");
     ms_set(kernel, MS_SIZE_MEANS, "bytes of code");
     ms_set(kernel, MS_PER, "jump");
     ms_set(kernel, MS_SIZES, "8K..384K");

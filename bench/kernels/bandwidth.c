@@ -243,8 +243,8 @@ void add_bandwidth_kernels(ms_suite *suite)
         ms_set(kernel, MS_ABOUT, variant->about);
         ms_set(kernel, MS_PER, "byte");
         ms_set(kernel, MS_PAGES, "huge");
-        ms_set(kernel, MS_SIZES, "4K..512M");
-        ms_set(kernel, MS_SURVEY_SIZES, variant->in_survey ? "8K..512M/1" : "");
+        ms_set(kernel, MS_SIZES, "4K..512M,512M..4xLLC/1");
+        ms_set(kernel, MS_SURVEY_SIZES, variant->in_survey ? "8K..512M/1,512M..4xLLC/1" : "");
         if (variant->loop != LOOP_READ)
             continue;
         ms_set(kernel, MS_SURVEY_THREADED_SIZES, "8K..256M/1");

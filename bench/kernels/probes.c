@@ -39,6 +39,15 @@ static void associativity(ms_state *state, void *arg)
     cycle_chase(state, (struct cycle){.stride_bytes = 16384, .count = (size_t)ms_size(state)});
 }
 
+/* Eight times the last cache, or four times a very large one. A machine may not list its L3. */
+static uint64_t bytes_beyond_caches(const ms_state *state)
+{
+    const uint64_t mega = 1 << 20, cache_bytes = ms_cache_bytes(state);
+    if (cache_bytes > 128 * mega)
+        return smaller(4 * cache_bytes, 2048 * mega);
+    return cache_bytes > 16 * mega ? smaller(8 * cache_bytes, 512 * mega) : 128 * mega;
+}
+
 /*
  * Follows `size` independent chains through memory. The time per load falls as 1 / size until the
  * core has as many misses in flight as it can hold.
@@ -46,9 +55,9 @@ static void associativity(ms_state *state, void *arg)
 static void parallel_misses(ms_state *state, void *arg)
 {
     (void)arg;
-    enum { MOST_CHAINS = 256, MOST_BYTES = 512 << 20 };
+    enum { MOST_CHAINS = 256 };
     size_t chains = (size_t)smaller(ms_size(state), MOST_CHAINS), line_bytes = ms_line_bytes(state);
-    size_t lines = (size_t)smaller(8 * (uint64_t)ms_cache_bytes(state), MOST_BYTES) / line_bytes;
+    size_t lines = (size_t)bytes_beyond_caches(state) / line_bytes;
     if (ms_size(state) > MOST_CHAINS)
         ms_fail(state, "the limit is %d chains", MOST_CHAINS);
     ms_work(state, lines / chains * chains, lines / chains);

@@ -189,6 +189,27 @@ class Truth(support.Case):
 
     @support.needs("cc")
     @support.unsanitized
+    def test_sweeps_and_probes_reach_beyond_any_last_cache(self):
+        redirected = self.preloading("""
+            FILE *fopen64(const char *path, const char *mode)
+            {
+                FILE *(*real)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen64");
+                return real(strstr(path, "/cache/index") && strstr(path, "/size") ? "size" : path, mode);
+            }""")
+
+        def largest(cache, kernel):
+            """With so little memory the large points are skipped, but each still gets a row."""
+            (self.folder / "size").write_text(cache)
+            rows = measure(kernel, "add-chain", "--samples", "1", "-e", "ns", env=redirected,
+                           cwd=self.folder, preexec_fn=limit(resource.RLIMIT_DATA, 60 << 20))
+            return max(int(row["bytes"]) for row in select(rows, kernel=kernel))
+        for kernel in ("chase", "bandwidth-read"):
+            self.assertEqual([largest(cache, kernel) >> 20 for cache in ("1024K", "491520K")], [512, 2048])
+        self.assertEqual([largest(cache, "parallel-misses") >> 20
+                          for cache in ("1024K", "32768K", "491520K")], [128, 256, 1920])
+
+    @support.needs("cc")
+    @support.unsanitized
     def test_a_footprint_may_shrink_as_the_size_grows(self):
         program = self.kernel("if (ms_alloc(state, (64 << 20) / ms_size(state))) run_steps(state)")
         rows = select(parse(call(program, "run", "k", "--sizes", "1,4,64,4K", "-e", "ns").stdout), metric="ns")

@@ -56,8 +56,9 @@ static bool never_misses(const ms_curve *curve, const ms_point *point)
 }
 
 /*
- * A lucky order delays the step of the best samples, and a neighbour on the core starts that of the
- * medians early. If the medians rise faster somewhere between the two, the edge may be there too.
+ * A neighbour on the core starts the step of the medians early, and that of the best samples too if
+ * it never rests. So if the medians rise faster before the best samples have stopped climbing, the
+ * edge is more likely there.
  */
 ms_estimate ways_of_chase(const ms_curve *curve)
 {
@@ -67,6 +68,8 @@ ms_estimate ways_of_chase(const ms_curve *curve)
     while (step < last_point(curve) && never_misses(curve, step))
         step++;
     const ms_point *latest = lasting_step(curve, BEST, 0.3), *steepest = step;
+    while (latest && latest < last_point(curve) && latest[1].best >= 1.1 * latest->best)
+        latest++;
     for (const ms_point *point = step; latest && point <= latest; point++)
         if (point->median - point[-1].median > steepest->median - steepest[-1].median)
             steepest = point;

@@ -242,45 +242,59 @@ static bool is_sure(struct shape shape)
     return sets == round(sets) && shape.ways.low == shape.ways.high;
 }
 
-static void find_l1(ms_report *report)
-{
-    struct shape l1 = {find_edge(ms_find_curve(report, "l1-size", "ns", 0)),
-                       ways_of_chase(ms_find_curve(report, "l1-ways", "ns", 0))};
-    if (!is_sure(l1))
-        return; /* `associativity` and `chase` then give what they can */
-    ms_found(report, "l1d-bytes", "bytes", exactly(l1.bytes.value));
-    ms_say(report, "%s", ms_found(report, "l1d-ways", "ways", l1.ways));
-}
-
-/* Either even the best sample has begun to climb, or the typical one has already taken the step. */
-static bool is_on_slope(const ms_curve *curve, const ms_point *point)
-{
-    return point->best >= 1.05 * curve->points->best ||
-           point->median >= LEAST_STEP * curve->points->median;
-}
-
-/*
- * A neighbour that never leaves the core takes a share of L2, which turns the edge of its size into
- * a slope that starts early. The few pages of the ways' curve are reloaded too soon to suffer. The
- * size is then the one multiple of the ways by a power of two that lies at or just above the top
- * of the slope.
- */
-static double size_behind_slope(const ms_curve *curve, struct shape shape)
-{
-    const ms_point *foot = point_at(curve, shape.bytes.low),
-                   *top = point_at(curve, shape.bytes.high);
-    if (!curve || !foot || !top || shape.ways.low != shape.ways.high || !is_on_slope(curve, foot))
-        return NAN;
-    double bytes = shape.ways.value * exp2(ceil(log2(top[-1].size / shape.ways.value))),
-           most_bytes = 1.25 * top->size;
-    return point_at(curve, bytes) && bytes <= most_bytes && 2 * bytes > most_bytes ? bytes : NAN;
-}
-
-/* A neighbour also slows a set that is exactly full. A sharp size then settles its last way. */
+/* A neighbour slows sets that are nearly full. A sharp size then settles their last ways. */
 static ms_estimate ways_behind_slope(struct shape shape)
 {
     struct shape full = {shape.bytes, exactly(shape.ways.high)};
-    return shape.ways.high == shape.ways.low + 1 && is_sure(full) ? full.ways : shape.ways;
+    return is_sure(full) ? full.ways : shape.ways;
+}
+
+/*
+ * A neighbour that never leaves the core takes a share of the cache. That slows the size that fills
+ * it exactly, and can turn the edge into a slope that starts early. The size is then the one
+ * multiple of the ways by a power of two that lies at or just above the top of the slope.
+ */
+static double size_behind_slope(const ms_curve *curve, ms_estimate edge, double ways)
+{
+    const ms_point *top = point_at(curve, edge.high);
+    if (!top)
+        return NAN;
+    double bytes = ways * exp2(ceil(log2(top[-1].size / ways))), most_bytes = 1.25 * top->size;
+    return point_at(curve, bytes) && bytes <= most_bytes && 2 * bytes > most_bytes ? bytes : NAN;
+}
+
+static void find_l1(ms_report *report)
+{
+    const ms_curve *sizes = ms_find_curve(report, "l1-size", "ns", 0);
+    struct shape l1 = {find_edge(sizes), ways_of_chase(ms_find_curve(report, "l1-ways", "ns", 0))};
+    l1.ways = ways_behind_slope(l1);
+    double bytes = is_sure(l1) ? l1.bytes.value : size_behind_slope(sizes, l1.bytes, l1.ways.value);
+    if (isnan(bytes))
+        return; /* `associativity` and `chase` then give what they can */
+    ms_found(report, "l1d-bytes", "bytes", (ms_estimate){bytes, l1.bytes.low, bytes});
+    ms_say(report, "%s%s", ms_found(report, "l1d-ways", "ways", l1.ways),
+           is_sure(l1) ? "" : "; a neighbour on the core holds part of it");
+}
+
+/*
+ * The few pages of L2's ways are reloaded too soon for more than the last way to suffer. That
+ * leaves two counts at most, and an odd one is far more likely a miscount than a cache.
+ */
+static double even_ways(ms_estimate ways)
+{
+    double even = 2 * ceil(ways.low / 2);
+    return ways.high <= ways.low + 1 && even <= ways.high ? even : NAN;
+}
+
+/* Whatever hid the edge has also taken a share of the tread in `chase`, perhaps as much as half. */
+static void give_up_on_l2(ms_report *report, ms_estimate range)
+{
+    if (range.high < 2 * range.value) {
+        range.high = 2 * range.value;
+        ms_found(report, "l2-bytes", "bytes", range);
+    }
+    ms_found(report, "l2-ways", "ways", about(NAN));
+    ms_say(report, "could not tell, so the size of L2 is only a range");
 }
 
 static void find_l2(ms_report *report)
@@ -303,14 +317,17 @@ static void find_l2(ms_report *report)
     struct shape l2 = {find_edge(sizes), find_edge(ways)};
     l2.ways.high -= 1;
     l2.ways = ways_behind_slope(l2);
-    double bytes = is_sure(l2) ? l2.bytes.value : size_behind_slope(sizes, l2);
-    if (!isnan(bytes) && !(1.2 * bytes < range.low)) {
-        ms_found(report, "l2-bytes", "bytes", exactly(bytes));
+    bool is_blurred = !is_sure(l2);
+    if (is_blurred) {
+        l2.ways = exactly(even_ways(l2.ways));
+        l2.bytes.value = size_behind_slope(sizes, l2.bytes, l2.ways.value);
+    }
+    if (!isnan(l2.bytes.value) && !(1.2 * l2.bytes.value < range.low)) {
+        ms_found(report, "l2-bytes", "bytes", exactly(l2.bytes.value));
         ms_say(report, "%s%s", ms_found(report, "l2-ways", "ways", l2.ways),
-               is_sure(l2) ? "" : "; a neighbour blurs the edge of its size");
+               is_blurred ? "; a neighbour blurs the edge of its size" : "");
     } else if (sizes || ways || ms_find_curve(report, "l1-size", "ns", 0)) {
-        ms_found(report, "l2-ways", "ways", about(NAN));
-        ms_say(report, "could not tell, so the size of L2 is only a range");
+        give_up_on_l2(report, range);
     }
 }
 

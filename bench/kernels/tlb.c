@@ -52,38 +52,58 @@ static size_t first_above(const struct penalties *penalties, double ns)
     return at;
 }
 
-/*
- * Finds the step that starts at a penalty of `*floor_ns` and passes `clear_ns`, and moves the floor
- * to its top. A neighbour that shares the TLB makes the step a slope, which the range spans. A
- * round whose pages happen to be contiguous can share entries between them, which flatters the best
- * samples, so the range also reaches down to where the `typical` ones step up.
- */
-static bool find_step(ms_report *report, const struct penalties *penalties,
-                      const struct penalties *typical, int level, double *floor_ns, double clear_ns)
+/* Where the penalties have risen by a fifth, a half and four fifths, and what they rise to. */
+struct step {
+    size_t low, middle, high;
+    double top_ns;
+};
+
+/* The step that starts at a penalty of `floor_ns` and passes `clear_ns`. Its `low` is 0 if none. */
+static struct step step_of(const struct penalties *penalties, double floor_ns, double clear_ns)
 {
     const ms_point *points = penalties->points;
     size_t start = first_above(penalties, clear_ns), top = start;
     if (start == 0 || start == penalties->count)
-        return false;
+        return (struct step){0};
     while (top + 1 < penalties->count && points[top].size < 2 * points[start].size)
         top++;
-    double rise_ns = penalties->ns[top] - *floor_ns;
-    size_t low = first_above(penalties, *floor_ns + 0.2 * rise_ns),
-           middle = first_above(penalties, *floor_ns + 0.5 * rise_ns),
-           high = first_above(penalties, *floor_ns + 0.8 * rise_ns);
-    low = (size_t)smaller(low, first_above(typical, *floor_ns + 0.5 * rise_ns));
-    if (low == 0 || high == penalties->count)
-        return false;
-    *floor_ns = penalties->ns[top];
+    double rise_ns = penalties->ns[top] - floor_ns;
+    struct step step = {first_above(penalties, floor_ns + 0.2 * rise_ns),
+                        first_above(penalties, floor_ns + 0.5 * rise_ns),
+                        first_above(penalties, floor_ns + 0.8 * rise_ns), penalties->ns[top]};
+    return step.high < penalties->count ? step : (struct step){0};
+}
 
+/*
+ * A neighbour that shares the TLB makes the step a slope, and starts that of the `typical` samples
+ * early. But it leaves about half of the entries. A best step that is later still comes from a
+ * round whose pages happened to be contiguous, which lets some cores keep several in one entry.
+ */
+static struct step agreed_step(const struct penalties *best, const struct penalties *typical,
+                               double floor_ns, double clear_ns)
+{
+    const ms_point *points = best->points;
+    struct step step = step_of(best, floor_ns, clear_ns),
+                early = step_of(typical, floor_ns, clear_ns);
+    if (step.low > 0 && early.low > 0 && points[step.middle].ops > 2.5 * points[early.middle].ops) {
+        while (early.high < step.high && points[early.high].ops < 2 * points[early.middle - 1].ops)
+            early.high++;
+        return early;
+    }
+    step.low = (size_t)smaller(step.low, first_above(typical, (floor_ns + step.top_ns) / 2));
+    return step;
+}
+
+static void record_step(ms_report *report, const ms_point *points, struct step step, int level)
+{
+    const ms_point *low = &points[step.low - 1], *middle = &points[step.middle - 1],
+                   *high = &points[step.high];
     char name[32];
     snprintf(name, sizeof name, "tlb%d-entries", level);
-    ms_estimate entries = {points[middle - 1].ops, points[low - 1].ops, points[high].ops};
-    ms_say(report, "%s%s", level == 1 ? "" : ", then ", ms_found(report, name, "entries", entries));
+    ms_say(report, "%s%s", level == 1 ? "" : ", then ",
+           ms_found(report, name, "entries", (ms_estimate){middle->ops, low->ops, high->ops}));
     snprintf(name, sizeof name, "tlb%d-bytes", level);
-    ms_found(report, name, "bytes",
-             (ms_estimate){points[middle - 1].size, points[low - 1].size, points[high].size});
-    return true;
+    ms_found(report, name, "bytes", (ms_estimate){middle->size, low->size, high->size});
 }
 
 static void find_entries(ms_report *report)
@@ -96,16 +116,20 @@ static void find_entries(ms_report *report)
         ms_say(report, "needs chase in the same run");
         return;
     }
-    struct penalties penalties, typical;
-    double floor_ns = 0;
-    find_penalties(spread, chase, BEST, &penalties);
+    struct penalties best, typical;
+    find_penalties(spread, chase, BEST, &best);
     find_penalties(spread, chase, MEDIAN, &typical);
-    if (!find_step(report, &penalties, &typical, 1, &floor_ns, chase->points->best / 3)) {
+    struct step first = agreed_step(&best, &typical, 0, chase->points->best / 3);
+    if (first.low == 0) {
         ms_found(report, "tlb1-entries", "entries", about(NAN));
         ms_say(report, "no clear step in the curve");
         return;
     }
-    if (!find_step(report, &penalties, &typical, 2, &floor_ns, 3 * floor_ns))
+    record_step(report, spread->points, first, 1);
+    struct step second = agreed_step(&best, &typical, first.top_ns, 3 * first.top_ns);
+    if (second.low > 0)
+        record_step(report, spread->points, second, 2);
+    else
         ms_found(report, "tlb2-entries", "entries", about(NAN));
     if (*spread->pages)
         ms_say(report, ", on %s pages", spread->pages);
@@ -121,9 +145,9 @@ static void find_splitting(ms_report *report)
     double reach_bytes = ms_recall(report, "tlb1-bytes").high, is_split = NAN;
     for (size_t i = 1; huge && isnan(is_split) && i < huge->count; i++) {
         const ms_point *beyond = point_at(small, huge->points[i].size);
-        if (beyond && beyond->size >= 1.5 * reach_bytes && huge->points->size < reach_bytes)
+        if (beyond && beyond->size >= 1.25 * reach_bytes && huge->points->size < reach_bytes)
             is_split = huge->points[i].best - huge->points->best >
-                       (beyond->best - small->points->best) / 2;
+                       (beyond->median - small->points->median) / 2;
     }
     ms_found(report, "huge-pages-split", "", exactly(is_split));
     if (is_split == 1)

@@ -67,12 +67,17 @@ class Findings(support.Case):
     def test_tlb_entries(self):
         self.expect([CHASE, tlb()], "TLB entries 96, then 3072", tlb1_entries=96, tlb2_entries=3072)
 
-    def test_the_tlb_range_reaches_down_to_the_medians_step(self):
-        lucky = curve("tlb-reach", [size for size in GRID if 32 * K <= size <= 64 * M],
-                      lambda size: LATENCY(size // 64) + steps((384, 0), (3072, 2), beyond=15)(size // 4096),
-                      ops=lambda size: size // 4096,
-                      median=lambda size: 1.2 * LATENCY(size // 64) + TLB_PENALTY(size // 4096))
-        self.assertEqual(self.expect([CHASE, lucky], tlb1_entries=384)["tlb1-entries"]["low"], 96)
+    def test_a_neighbour_starts_the_tlb_range_early_and_contiguous_pages_do_not_move_it(self):
+        def entries(best, typical):
+            def times(edge):
+                return lambda size: LATENCY(size // 64) + steps((edge, 0), (3072, 2), beyond=15)(size // 4096)
+            spread = curve("tlb-reach", [size for size in GRID if 32 * K <= size <= 64 * M], times(best),
+                           ops=lambda size: size // 4096, median=lambda size: 1.2 * times(typical)(size))
+            found = self.expect([CHASE, spread, tlb("tlb-reach/pages=huge", "huge", lambda pages: pages / 1e4)],
+                                huge_pages_split=0, tlb2_entries=3072)["tlb1-entries"]
+            return found["value"], found["low"], found["high"]
+        self.assertEqual(entries(best=96, typical=48), (96, 48, 112))
+        self.assertEqual(entries(best=384, typical=96), (96, 96, 192))
 
     def test_huge_pages_that_the_host_splits(self):
         self.expect([CHASE, tlb(), tlb("tlb-reach/pages=huge", "huge")], "host splits", huge_pages_split=1)
@@ -180,20 +185,22 @@ class Findings(support.Case):
         self.assertEqual(found["l2-bytes"]["low"], 2 * M)
         self.expect(l2(17), "could not tell")
 
-    def test_typical_samples_show_a_neighbour_that_the_best_ones_escape(self):
-        def l2(median):
-            return [CHASE, curve("l2-size", GRID[4:48], steps((1792 * K, 4), beyond=10), "work-ns", median=median),
-                    curve("l2-ways", range(1, 27), steps((16, 4), beyond=10), "work-ns")]
-        self.expect(l2(steps((M, 4.4), (1792 * K, 7), beyond=11)), "L2 ways 16; a neighbour blurs", l2_bytes=2 * M)
-        self.expect(l2(steps((1792 * K, 4.4), beyond=11)), "could not tell")
-
-    def test_a_sharp_size_settles_ways_whose_last_one_a_neighbour_slows(self):
-        def l2(size):
+    def test_a_neighbour_may_slow_the_size_and_the_way_that_fill_l2_exactly(self):
+        def l2(size, *ways):
             return [CHASE, curve("l2-size", GRID[4:48], steps((size, 4), beyond=10), "work-ns"),
-                    curve("l2-ways", range(1, 27), steps((15, 4), (16, 7), beyond=10), "work-ns")]
-        found = self.expect(l2(2 * M), "L2 ways 16$", l2_bytes=2 * M, l2_ways=16)
+                    curve("l2-ways", range(1, 27), steps(*ways, beyond=10), "work-ns")]
+        found = self.expect(l2(2 * M, (15, 4), (16, 7)), "L2 ways 16$", l2_bytes=2 * M, l2_ways=16)
         self.assertEqual(found["l2-ways"]["low"], 16)
-        self.expect(l2(1792 * K), "could not tell")
+        self.expect(l2(2 * M, (20, 4)), "L2 ways 20; a neighbour blurs", l2_bytes=2560 * K)
+        self.expect(l2(1792 * K, (15, 4), (16, 7)), "L2 ways 16; a neighbour blurs", l2_bytes=2 * M)
+        self.expect(l2(1792 * K, (16, 4), (17, 7)), "L2 ways 16; a neighbour blurs", l2_bytes=2 * M)
+        for unsure in (l2(1536 * K, (7, 4)), l2(1792 * K, (15, 4), (17, 7)), l2(1280 * K, (16, 4))):
+            self.expect(unsure, "could not tell")
+
+    def test_the_range_of_an_unknown_l2_allows_for_a_neighbours_share(self):
+        failed = curve("l2-ways", range(1, 27), lambda count: 4, "work-ns")
+        self.assertEqual(self.expect([CHASE], l2_bytes=2 * M)["l2-bytes"]["high"], 2560 * K)
+        self.assertEqual(self.expect([CHASE, failed], "could not tell", l2_bytes=2 * M)["l2-bytes"]["high"], 4 * M)
 
     def test_the_share_that_a_neighbour_leaves_is_not_the_size_of_l2(self):
         def l2(chase_edge, *slope):
@@ -226,6 +233,18 @@ class Findings(support.Case):
         self.assertEqual(span(ways("associativity", 1.6)), (10, 12))
         size = curve("l1-size", GRID[4:24], steps((48 * K, 1.1), beyond=4))
         self.assertEqual(span(size, ways("l1-ways", 1.1)), (12, 12))
+
+    def test_a_neighbour_that_never_rests_makes_l1_a_range_that_ends_at_the_truth(self):
+        """The times are those of a Zen 5, which has 48K in 12 ways."""
+        ways = curve("l1-ways", range(1, 21), steps((10, 1.2), (11, 2.6), (12, 3.3), (13, 5), beyond=3.9),
+                     median=steps((10, 1.3), (11, 2.9), (12, 3.5), (13, 5.7), beyond=4))
+
+        def lows(full_ns, sentence):
+            size = curve("l1-size", GRID[4:24], steps((40 * K, 1.1), (48 * K, full_ns), beyond=3.9))
+            found = self.expect([size, ways], sentence, l1d_ways=12, l1d_bytes=48 * K)
+            return found["l1d-bytes"]["low"], found["l1d-ways"]["low"]
+        self.assertEqual(lows(3.3, "L1 ways 10 to 12; a neighbour"), (40 * K, 10))
+        self.assertEqual(lows(1.1, "L1 ways 12 L2"), (48 * K, 12))
 
     def test_one_lucky_point_past_the_edge_is_not_the_size(self):
         lucky = steps((1280 * K, 4), (1536 * K, 10), (1792 * K, 4.4), beyond=10)

@@ -24,6 +24,7 @@ kernels = static_library(
   'kernels/probes.c',
   'kernels/shuffle.c',
   'kernels/strided.c',
+  'kernels/string_loops.c',
   'kernels/sync.c',
   'kernels/tlb.c',
   'kernels/vector.c',

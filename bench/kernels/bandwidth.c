@@ -3,9 +3,10 @@
  *
  * The curve steps down at each cache. Bytes are those the program reads plus those it writes, as
  * STREAM counts them. An ordinary store also reads its line first, which is not counted; the
- * non-temporal (-nt) stores skip that read and the caches.
+ * non-temporal (-nt) stores skip that read and the caches, and a string instruction may skip it.
  */
 #include "curves.h"
+#include "string_loops.h"
 #include "vector.h"
 
 struct variant {
@@ -49,11 +50,12 @@ static void extend_sources(const struct variant *variant, void *sources, size_t 
     }
 }
 
+/* The last is that of the string instructions. */
 #define WALK(streams, prefetch_bytes) {streams, prefetch_bytes},
-static const struct walk walks[] = {EACH_WALK(WALK)};
+static const struct walk walks[] = {EACH_WALK(WALK) WALK(1, 0)};
 #undef WALK
 
-enum { WALKS = sizeof walks / sizeof *walks };
+enum { WALKS = sizeof walks / sizeof *walks, STRING_WALK = WALKS - 1 };
 
 /* How far one of the walks has come. Steps count from the start of the arrays. */
 struct progress {
@@ -112,6 +114,16 @@ static bool is_right(const struct variant *variant, const struct progress *progr
            sum_until(progress, progress->end_step) - sum_until(progress, progress->first_step);
 }
 
+static void note_walk(ms_state *state, unsigned index)
+{
+    struct walk walk = walks[index];
+    if (index == STRING_WALK)
+        ms_note(state, "(string instructions)");
+    else
+        ms_note(state, "(%zu stream%s%s)", walk.streams, walk.streams > 1 ? "s" : "",
+                walk.prefetch_bytes > 0 ? " with prefetch" : "");
+}
+
 static void bandwidth(ms_state *state, void *arg)
 {
     const struct variant *variant = arg;
@@ -141,17 +153,19 @@ static void bandwidth(ms_state *state, void *arg)
                                   .scalar = scalar};
         progress[i] = (struct progress){walks[i], streams, first_step, first_step};
     }
+    unsigned loops = has_string_loop(variant->loop) && !names_vectors(state) ? WALKS : WALKS - 1;
     for (uint64_t slice; (slice = ms_next(state)) != 0;) {
-        struct progress *chosen = &progress[ms_fastest(state, WALKS)];
-        path->stream(variant->loop, chosen->walk, &chosen->streams, slice);
+        struct progress *chosen = &progress[ms_fastest(state, loops)];
+        if (chosen == &progress[STRING_WALK])
+            stream_by_strings(variant->loop, &chosen->streams, slice);
+        else
+            path->stream(variant->loop, chosen->walk, &chosen->streams, slice);
         chosen->end_step += slice;
     }
     for (size_t i = 0; i < WALKS; i++)
         if (!is_right(variant, &progress[i]))
             ms_fail(state, "the %s path gave a wrong answer", path->name);
-    struct walk fastest = walks[ms_fastest(state, WALKS)];
-    ms_note(state, "(%zu stream%s%s)", fastest.streams, fastest.streams > 1 ? "s" : "",
-            fastest.prefetch_bytes > 0 ? " with prefetch" : "");
+    note_walk(state, ms_fastest(state, loops));
 }
 
 /* The median of the best rates at the sizes from `first` to `last`. */

@@ -59,6 +59,11 @@ void add_vector_option(ms_suite *suite)
     ms_add_option(suite, "isa", "widest", "vectors to use: avx512, avx2, sse2 or neon");
 }
 
+bool names_vectors(ms_state *state)
+{
+    return strcasecmp(ms_option(state, "isa"), "widest") != 0;
+}
+
 const struct vector_path *choose_vector_path(ms_state *state)
 {
     const struct vector_path *widest_first[] = {
@@ -71,7 +76,7 @@ const struct vector_path *choose_vector_path(ms_state *state)
     const char *wanted = ms_option(state, "isa");
     for (size_t i = 0; i < sizeof widest_first / sizeof(const struct vector_path *); i++) {
         const struct vector_path *path = widest_first[i];
-        if (path && (strcasecmp(wanted, "widest") == 0 || strcasecmp(wanted, path->name) == 0)) {
+        if (path && (!names_vectors(state) || strcasecmp(wanted, path->name) == 0)) {
             ms_note(state, "isa=%s", path->name);
             return path;
         }

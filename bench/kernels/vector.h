@@ -91,5 +91,8 @@ struct vector_path {
 
 void add_vector_option(ms_suite *suite);
 
+/* Whether --isa asks for one kind of vectors, and so for nothing else. */
+bool names_vectors(ms_state *state);
+
 /* The path that --isa names, by default the widest this CPU has. Notes it, or fails with NULL. */
 const struct vector_path *choose_vector_path(ms_state *state);

@@ -81,6 +81,14 @@ class Run(support.Case):
             self.skipTest("it needs ptrace and 16-byte vectors")
         self.assertGreaterEqual(16 * float(row["mean"]), 1)
 
+    @unittest.skipUnless(platform.machine() == "x86_64", "only x86 has string instructions")
+    def test_named_vectors_leave_out_the_string_instructions(self):
+        rows = select(measure("bandwidth-copy", "bandwidth-write", "--sizes", "16K..64M/1", "--isa", "sse2",
+                              "--samples", "1"), metric="ns")
+        self.assertEqual(len(rows), 26)
+        for row in rows:
+            self.assertRegex(row["note"], r"isa=sse2 \(\d stream")
+
     def test_the_model_is_labelled_and_shows_set_conflicts(self):
         rows = measure("matmul", "busy-loop", "--sizes", "250,256", "--model-caches", "48K:12,1M:16")
         misses = select(rows, source="model", metric="L1-dcache-load-misses")

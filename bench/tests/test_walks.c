@@ -1,5 +1,5 @@
 /* Where the chunks of the bandwidth kernels' walks lie. */
-#include "../kernels/vector.h"
+#include "../kernels/string_loops.h"
 #include "check.h"
 
 #define WALK(streams, prefetch_bytes) {streams, prefetch_bytes},
@@ -44,9 +44,32 @@ static void no_two_streams_share_an_offset_in_a_page(void)
         }
 }
 
+/* Four steps from the last but one of five wrap round, and leave the middle one alone. */
+static void string_instructions_move_their_steps_and_no_others(void)
+{
+    enum { STEPS = 5, STEP_WORDS = STEP_BYTES / sizeof(double), WORDS = STEPS * STEP_WORDS };
+    for (enum stream_loop loop = 0; loop < STREAM_LOOPS; loop++) {
+        if (!has_string_loop(loop))
+            continue;
+        double source[WORDS], target[WORDS + 1] = {0};
+        for (size_t i = 0; i < WORDS; i++)
+            source[i] = (double)i + 1;
+        struct streams streams = {.first = (const char *)source,
+                                  .target = (char *)target,
+                                  .lap_steps = STEPS,
+                                  .step = 3,
+                                  .scalar = 0.1};
+        stream_by_strings(loop, &streams, 4);
+        CHECK(streams.step == 2 && target[WORDS] == 0);
+        for (size_t i = 0; i < WORDS; i++)
+            CHECK(target[i] == (i / STEP_WORDS == 2 ? 0 : loop == LOOP_COPY ? source[i] : 0.1));
+    }
+}
+
 int main(void)
 {
     const struct test tests[] = {TEST(a_lap_takes_each_line_once),
-                                 TEST(no_two_streams_share_an_offset_in_a_page)};
+                                 TEST(no_two_streams_share_an_offset_in_a_page),
+                                 TEST(string_instructions_move_their_steps_and_no_others)};
     return run_tests(tests, COUNT_OF(tests));
 }

@@ -113,11 +113,11 @@ static bool calibrate(struct search *search)
     return miss_ns >= LEAST_MISS_OVER_HIT * hit_ns;
 }
 
-/* Keeps the pool's next page if those already kept do not evict it. */
+/* Keeps the pool's next page if those already kept do not evict it. The first always fits. */
 static bool keeps(struct search *search, uint16_t page, int patience)
 {
     struct choice *choice = search->choice;
-    bool fits = !evicts(search, &choice->fitting, page, patience);
+    bool fits = choice->fitting.count == 0 || !evicts(search, &choice->fitting, page, patience);
     if (fits)
         add(&choice->fitting, &page, 1);
     return fits;

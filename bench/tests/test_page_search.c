@@ -214,6 +214,22 @@ static void a_full_set_that_only_partly_hits_still_shows_its_rivals(void)
     CHECK(!choice.failure && choice.ways == 16 && has_true_rivals());
 }
 
+/* Only the first page is tried with no others. */
+static double time_slowly_at_first(void *context, uint16_t page, const uint16_t *others,
+                                   size_t count, bool every_line)
+{
+    double ns = time_reload(context, page, others, count, every_line);
+    return count == 0 ? 10 * ns : ns;
+}
+
+static void a_disturbance_at_the_first_page_changes_nothing(void)
+{
+    struct cache_probe probe = start((struct shape){8, 8, 16, 0, LRU, 0});
+    probe.time_ns = time_slowly_at_first;
+    choose_rival_pages(&probe, &pool, &choice);
+    CHECK(!choice.failure && choice.ways == 8 && has_true_rivals());
+}
+
 static double time_without_a_cache(void *context, uint16_t page, const uint16_t *others,
                                    size_t count, bool every_line)
 {
@@ -244,6 +260,7 @@ int main(void)
                                  TEST(some_noise_changes_nothing),
                                  TEST(much_noise_never_gives_a_wrong_answer),
                                  TEST(a_full_set_that_only_partly_hits_still_shows_its_rivals),
+                                 TEST(a_disturbance_at_the_first_page_changes_nothing),
                                  TEST(it_says_why_it_cannot_tell)};
     return run_tests(tests, COUNT_OF(tests));
 }

@@ -146,23 +146,37 @@ static bool could_be_a_cache(double bytes)
     return fraction == 0.5 || fraction == 0.75;
 }
 
+/* How many times slower the next point is than this one. */
+static double step_after(const ms_curve *curve, enum statistic statistic, const ms_point *point)
+{
+    return least_from(curve, statistic, point + 1) / least_from(curve, statistic, point);
+}
+
 /*
- * The edge is where the curve first leaves its floor by an eighth. It is exact if one step makes
- * most of that rise. A neighbour that shares L1I starts the rise early, and the range then spans
- * it.
+ * The predictors can make small steps before that of L1I, and L2 makes one far after it. So the
+ * edge is the highest step within three times the size at which the curve has left its floor. It is
+ * exact if it is twice as high as any other up to there. A neighbour that shares L1I makes a slope,
+ * and the range then spans the whole rise.
  */
 static ms_estimate edge_by(const ms_curve *curve, enum statistic statistic)
 {
-    double floor_ns = least_from(curve, statistic, curve->points);
-    const ms_point *beyond = lasting_rise(curve, statistic, 9 * floor_ns / 8);
+    const double least_rise = 1.125, floor_ns = least_from(curve, statistic, curve->points);
+    const ms_point *beyond = lasting_rise(curve, statistic, least_rise * floor_ns);
     if (!beyond || beyond == last_point(curve))
         return about(NAN);
-    double before_ns = least_from(curve, statistic, beyond - 1),
-           step_ns = least_from(curve, statistic, beyond) - before_ns;
-    if (step_ns >= 2 * (before_ns - floor_ns) && could_be_a_cache(beyond[-1].size))
-        return (ms_estimate){beyond[-1].size, beyond[-1].size, beyond->size};
+    const ms_point *edge = curve->points;
+    double highest = 1, second = 1;
+    for (const ms_point *point = curve->points;
+         point < last_point(curve) && point->size <= 3 * beyond[-1].size; point++) {
+        double step = step_after(curve, statistic, point);
+        second = fmax(second, fmin(highest, step));
+        edge = step > highest ? point : edge;
+        highest = fmax(highest, step);
+    }
+    if (highest >= fmax(least_rise, second * second) && could_be_a_cache(edge->size))
+        return (ms_estimate){edge->size, edge->size, edge[1].size};
     const ms_point *foot = lasting_rise(curve, statistic, 1.03 * floor_ns);
-    return (ms_estimate){NAN, foot[-1].size, beyond[1].size};
+    return (ms_estimate){NAN, foot[-1].size, fmax(edge[1].size, beyond[1].size)};
 }
 
 /* Where two estimates disagree, the range holds both. Otherwise an exact one wins. */

@@ -2,6 +2,8 @@
 #include "curves.h"
 #include "cycle.h"
 
+#define LEAST_GAIN 1.12 /* for more chains to count as faster */
+
 /*
  * Visits pairs of addresses `size` bytes apart, in too few sets to stay in L1. The second load hits
  * while it shares the first one's line, so the time steps up when `size` reaches the line size.
@@ -114,17 +116,27 @@ static void find_l1_ways(ms_report *report)
         ms_say(report, "; no clear step in the curve");
 }
 
+/* One lucky sample must not set the floor, so the least time counts only if the medians follow. */
+static double floor_of(const ms_curve *curve)
+{
+    double least_ns = INFINITY, second_ns = INFINITY;
+    for (const ms_point *point = curve->points; point <= last_point(curve); point++) {
+        second_ns = fmin(second_ns, fmax(least_ns, point->best));
+        least_ns = fmin(least_ns, point->best);
+    }
+    const ms_point *last = last_point(curve);
+    return last[-1].median > LEAST_GAIN * last->median ? least_ns : second_ns;
+}
+
 /* Another chain stops helping once the core can hold no more misses. */
 static void find_misses_in_flight(ms_report *report)
 {
     const ms_curve *curve = times_of(report, "parallel-misses", NULL);
     if (!curve || curve->count < 2 || curve->points->size != 1)
         return;
-    double least_ns = INFINITY;
-    for (size_t i = 0; i < curve->count; i++)
-        least_ns = fmin(least_ns, curve->points[i].best);
+    double least_ns = floor_of(curve);
     const ms_point *knee = curve->points;
-    while (knee->best > 1.12 * least_ns)
+    while (knee->best > LEAST_GAIN * least_ns)
         knee++;
     /* The speed-up over one chain is as many as must have been in flight. */
     double least = fmin(floor(curve->points->best / least_ns), knee->size);

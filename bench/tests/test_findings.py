@@ -89,6 +89,9 @@ class Findings(support.Case):
         chains = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64]
         self.expect([curve("parallel-misses", chains, lambda count: 120 / min(count, 16))], misses_in_flight=16)
         self.expect([curve("parallel-misses", chains, lambda count: 120 / count)], "at least 64")
+        lucky = curve("parallel-misses", chains, lambda count: 6 if count == 64 else 120 / min(count, 16),
+                      median=lambda count: 130 / min(count, 16))
+        self.expect([lucky], misses_in_flight=16)
 
     def test_a_line_size_is_a_range_where_best_and_median_disagree(self):
         unlucky = curve("line-size", [8, 16, 32, 64, 128, 256, 512], steps((32, 3.5), (256, 3.9), beyond=4.7),
@@ -125,10 +128,16 @@ class Findings(support.Case):
         def jumps(*pairs, median=None):
             return curve("l1i-size", GRID[4:27], steps(*pairs, beyond=18), median=median)
         for size in (16 * K, 32 * K, 48 * K, 192 * K):
-            self.expect([jumps((size, 12), (1.25 * size, 14.5))], f"L1I size {size // K}K$", l1i_bytes=size)
+            self.expect([jumps((size, 12), (1.25 * size, 16.5))], f"L1I size {size // K}K$", l1i_bytes=size)
         self.expect([jumps((24 * K, 12), (28 * K, 12.7), (32 * K, 13.4), (40 * K, 14.5))], "L1I size 24K to 48K$")
         self.expect([jumps((40 * K, 12))], "L1I size 40K to 56K$")
         self.expect([jumps()], "no clear step")
+
+    def test_l1i_is_the_highest_of_the_first_steps(self):
+        def jumps(*pairs):
+            return curve("l1i-size", GRID[4:27], steps((16 * K, 8.7), *pairs, beyond=40))
+        self.expect([jumps((32 * K, 9.9), (256 * K, 14))], "L1I size 32K$")
+        self.expect([jumps((32 * K, 10.5), (256 * K, 14))], "L1I size 16K to 40K$")
 
     def test_a_quiet_moment_is_not_the_edge_of_l1i(self):
         def lucky(median):

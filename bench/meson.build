@@ -13,6 +13,7 @@ kernels = static_library(
   'kernels/cycle.c',
   'kernels/generated.c',
   'kernels/geometry.c',
+  'kernels/geometry_findings.c',
   'kernels/groups.c',
   'kernels/l1i.c',
   'kernels/loaded.c',

@@ -65,7 +65,8 @@ class Findings(support.Case):
                     "90 GB/s on 1, 170 on 2 threads, over 1M each")
 
     def test_tlb_entries(self):
-        self.expect([CHASE, tlb()], "TLB entries 96, then 3072", tlb1_entries=96, tlb2_entries=3072)
+        self.expect([CHASE, tlb()], r"TLB entries about 96 \(96 to 112\), then about 3072 \(3072 to 3584\)",
+                    tlb1_entries=96, tlb2_entries=3072)
 
     def test_a_neighbour_starts_the_tlb_range_early_and_contiguous_pages_do_not_move_it(self):
         def entries(best, typical):

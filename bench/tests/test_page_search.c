@@ -230,6 +230,33 @@ static void a_disturbance_at_the_first_page_changes_nothing(void)
     CHECK(!choice.failure && choice.ways == 8 && has_true_rivals());
 }
 
+/* Spells of hits and of misses, which no cache would give. */
+static double time_in_spells(void *context, uint16_t page, const uint16_t *others, size_t count,
+                             bool every_line)
+{
+    (void)page, (void)others, (void)every_line;
+    static bool misses;
+    const uint64_t *spell = context;
+    misses ^= test_random(*spell) == 0;
+    if (++cache.tries > cache.most_tries)
+        return NAN;
+    return misses || count > 60 ? 400 : 100;
+}
+
+static void any_times_at_all_end_in_a_reason_or_a_choice_within_bounds(void)
+{
+    for (uint64_t spell = 2; spell < 2000; spell += spell / 8 + 1) {
+        struct cache_probe probe = start((struct shape){test_random(13), 8, 8, 0, LRU, 0});
+        probe.time_ns = time_in_spells;
+        probe.context = &spell;
+        choose_fitting_pages(&probe, &pool, &choice);
+        CHECK(choice.failure || (choice.ways > 0 && choice.fitting.count >= choice.ways));
+        cache.tries = 0;
+        choose_rival_pages(&probe, &pool, &choice);
+        CHECK(choice.failure || (choice.ways > 0 && choice.rival_count <= MOST_RIVALS));
+    }
+}
+
 static double time_without_a_cache(void *context, uint16_t page, const uint16_t *others,
                                    size_t count, bool every_line)
 {
@@ -261,6 +288,7 @@ int main(void)
                                  TEST(much_noise_never_gives_a_wrong_answer),
                                  TEST(a_full_set_that_only_partly_hits_still_shows_its_rivals),
                                  TEST(a_disturbance_at_the_first_page_changes_nothing),
+                                 TEST(any_times_at_all_end_in_a_reason_or_a_choice_within_bounds),
                                  TEST(it_says_why_it_cannot_tell)};
     return run_tests(tests, COUNT_OF(tests));
 }

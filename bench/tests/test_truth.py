@@ -207,6 +207,10 @@ class Truth(support.Case):
             self.assertEqual([largest(cache, kernel) >> 20 for cache in ("1024K", "491520K")], [512, 2048])
         self.assertEqual([largest(cache, "parallel-misses") >> 20
                           for cache in ("1024K", "32768K", "491520K")], [128, 256, 1920])
+        rows = measure("--samples", "1", "-e", "ns", "--model-caches", "32K:8", env=redirected,
+                       cwd=self.folder, preexec_fn=limit(resource.RLIMIT_DATA, 60 << 20))
+        for kernel in ("chase", "bandwidth-read", "bandwidth-copy"):
+            self.assertEqual(max(int(row["size"]) for row in select(rows, kernel=kernel)) >> 20, 2048)
 
     @support.needs("cc")
     @support.unsanitized

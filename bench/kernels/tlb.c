@@ -33,15 +33,21 @@ static void find_penalties(const ms_curve *spread, const ms_curve *chase, enum s
 {
     penalties->points = spread->points;
     penalties->count = (size_t)smaller(spread->count, MOST_POINTS);
-    double least_ns = INFINITY; /* taking the least from each point on removes spikes */
-    for (size_t i = penalties->count; i-- > 0;) {
+    for (size_t i = 0; i < penalties->count; i++) {
         const ms_point *packed = chase->points;
         while (packed < last_point(chase) && packed->ops < spread->points[i].ops)
             packed++;
-        least_ns =
-            fmin(least_ns, value_of(&spread->points[i], statistic) - value_of(packed, statistic));
-        penalties->ns[i] = least_ns;
+        penalties->ns[i] = value_of(&spread->points[i], statistic) - value_of(packed, statistic);
     }
+    /*
+     * The least of the next octave removes spikes. It looks no further, because a neighbour can
+     * slow the chase that fills L1, and the dip that this makes must not lower the first step.
+     */
+    for (size_t i = 0; i < penalties->count; i++)
+        for (size_t later = i + 1;
+             later < penalties->count && spread->points[later].size <= 2 * spread->points[i].size;
+             later++)
+            penalties->ns[i] = fmin(penalties->ns[i], penalties->ns[later]);
 }
 
 static size_t first_above(const struct penalties *penalties, double ns)

@@ -80,6 +80,10 @@ class Findings(support.Case):
         self.assertEqual(entries(best=96, typical=48), (96, 48, 112))
         self.assertEqual(entries(best=384, typical=96), (96, 96, 192))
 
+    def test_a_slow_chase_at_the_edge_of_l1_is_no_second_tlb(self):
+        shared = curve("chase", GRID, lambda size: LATENCY(size) + 1.5 * (size == 48 * K), ops=lambda size: size // 64)
+        self.expect([shared, tlb()], tlb1_entries=96, tlb2_entries=3072)
+
     def test_huge_pages_that_the_host_splits(self):
         self.expect([CHASE, tlb(), tlb("tlb-reach/pages=huge", "huge")], "host splits", huge_pages_split=1)
         self.expect([CHASE, tlb(), tlb("tlb-reach/pages=huge", "huge", lambda pages: 0)], huge_pages_split=0)

@@ -228,7 +228,7 @@ void add_l1i_kernel(ms_suite *suite)
                              .x_label = "code (bytes)",
                              .heading = "Cache and TLB geometry",
                              .caption = "Every jump is mispredicted, so the core cannot fetch "
-                                        "ahead. The last low point is the size.",
+                                        "ahead. The size is where the steepest step starts.",
                              .axis = MS_AXIS_BINARY,
                              .draws_best = true,
                              .marks = "l1i-bytes",

@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum { ATTEMPTS = 3, CALIBRATION_PAGES = 9, CALIBRATION_TRIES = 5, MOST_SETS = 16 };
-enum { GROUPS = 40, MOST_ROUNDS = 40 }; /* of a sifting */
+enum { MOST_SIFTINGS = 16 };            /* for one set */
+enum { GROUPS = 40, MOST_ROUNDS = 16 }; /* of a sifting */
 
 /* How many misses in a row show an eviction. It depends on what a wrong "yes" would cost. */
 enum { HASTY = 3, SURE = 32 };
@@ -154,8 +155,7 @@ static void mark_partial_hits(const struct search *search, double times[GROUPS][
 /*
  * Leaves out each group of the suspects in turn, round after round. A hit shows that a group holds
  * a rival. Once one group has had many hits, there were enough quiet moments for most such groups
- * to show, and the others move to the rest. Returns how many suspects remain, or 0 if it cannot
- * tell.
+ * to show, and the others move to the rest. Returns how many suspects remain.
  */
 static size_t sift(struct search *search, uint16_t page, uint16_t *suspects, size_t count)
 {
@@ -165,9 +165,7 @@ static size_t sift(struct search *search, uint16_t page, uint16_t *suspects, siz
     double times[GROUPS][MOST_ROUNDS];
     int group_hits[GROUPS] = {0}, most_hits = 0;
     bool has_rival[GROUPS] = {false};
-    for (; most_hits < ENOUGH_HITS; rounds++) {
-        if (rounds == MOST_ROUNDS)
-            return 0;
+    for (; most_hits < ENOUGH_HITS && rounds < MOST_ROUNDS; rounds++) {
         for (size_t group = 0; group < groups; group++) {
             size_t first = group * length, end = (size_t)smaller(first + length, count);
             add(padded(search, suspects, first, false), &suspects[end], count - end);
@@ -189,27 +187,51 @@ static size_t sift(struct search *search, uint16_t page, uint16_t *suspects, siz
 }
 
 /*
- * The set must evict the page nearly always, and must often fail to without any one of its members.
- * The two are tried in turn, so that a disturbance falls on both. A rival that was dropped by
- * mistake may be hiding in the padding, so this takes other padding.
+ * The set must evict the page nearly always, and must fail to without any one of its members. The
+ * two are tried in turn, so that a disturbance falls on both, and for long enough to outlast one. A
+ * rival that was dropped by mistake may be hiding in the padding, so this takes other padding.
  */
 static bool is_minimal(struct search *search, uint16_t page, uint16_t *set, size_t count)
 {
-    enum { TRIES = 8 };
-    size_t full_hits = 0;
+    enum { LEAST_TRIES = 8, MOST_TRIES = 128, CLEAR_LEAD = 3 };
+    size_t tries = 0, full_hits = 0;
     for (size_t left_out = 0; left_out < count; left_out++) {
         uint16_t member = set[left_out];
         set[left_out] = set[0];
         set[0] = member;
-        size_t short_hits = 0;
-        for (int try = 0; try < TRIES; try++) {
-            full_hits += hits_once_settled(search, padded(search, set, count, true), page);
-            short_hits += hits_once_settled(search, padded(search, set + 1, count - 1, true), page);
+        for (int try = 0, lead = 0; try < LEAST_TRIES || lead < CLEAR_LEAD; try++, tries++) {
+            if (try == MOST_TRIES)
+                return false;
+            bool full_hit = hits_once_settled(search, padded(search, set, count, true), page);
+            bool short_hit =
+                hits_once_settled(search, padded(search, set + 1, count - 1, true), page);
+            lead += short_hit - 2 * full_hit;
+            full_hits += full_hit;
         }
-        if (short_hits < TRIES / 4)
-            return false;
     }
-    return full_hits <= count * TRIES / 16;
+    return full_hits <= tries / 16;
+}
+
+static bool evicts_with_either_padding(struct search *search, uint16_t page,
+                                       const uint16_t *suspects, size_t count)
+{
+    return evicts(search, padded(search, suspects, count, false), page, SURE) &&
+           evicts(search, padded(search, suspects, count, true), page, SURE);
+}
+
+/*
+ * A neighbour can hide rivals from a sifting, or stand in for one during long tries. The suspects
+ * that remain are still rich in rivals, so this adds pages to them, one at a time, until they evict
+ * the page again. Returns how many there are then, or 0 if the pool runs out.
+ */
+static size_t replace_lost_rivals(struct search *search, uint16_t page, uint16_t *suspects,
+                                  size_t count)
+{
+    search->rest.count = 0; /* the lost ones must not come back as padding */
+    while (!evicts_with_either_padding(search, page, suspects, count))
+        if (count == MOST_FITTING_PAGES || !take_page(search, &suspects[count++]))
+            return 0;
+    return count;
 }
 
 /*
@@ -220,16 +242,18 @@ static size_t find_rivals(struct search *search, uint16_t page)
 {
     struct choice *choice = search->choice;
     uint16_t suspects[MOST_FITTING_PAGES];
-    size_t count = choice->fitting.count;
+    size_t count = choice->fitting.count, siftings = 0;
     memcpy(suspects, choice->fitting.numbers, count * sizeof *suspects);
     search->rest.count = 0;
-    for (bool is_last = false; !is_last;) {
-        is_last = count <= GROUPS;
-        size_t remaining = sift(search, page, suspects, count);
-        /* If nearly every group seems to hold a rival, the page was never truly evicted. */
-        if (remaining == 0 || (!is_last && remaining > count * MOST_RIVALS / GROUPS))
+    for (bool is_last = false; !is_last; siftings++) {
+        if (count == 0 || siftings == MOST_SIFTINGS)
             return 0;
-        count = remaining;
+        is_last = count <= GROUPS;
+        count = sift(search, page, suspects, count);
+        if (!evicts_with_either_padding(search, page, suspects, count)) {
+            count = replace_lost_rivals(search, page, suspects, count);
+            is_last = false;
+        }
     }
     if (count >= MOST_RIVALS || !is_minimal(search, page, suspects, count))
         return 0;

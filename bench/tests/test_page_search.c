@@ -189,6 +189,14 @@ static void much_noise_never_gives_a_wrong_answer(void)
     hold((struct shape){8, 8, 8, 0, LRU, 80}, false);
 }
 
+static size_t rivals_among(uint16_t page, const uint16_t *others, size_t count)
+{
+    size_t rivals = 0;
+    for (size_t i = 0; i < count; i++)
+        rivals += colour_of(others[i]) == colour_of(page);
+    return rivals;
+}
+
 /*
  * The longer a try, the more lines a neighbour pushes out of a set that is exactly full. It is
  * quiet while the pages that fit are being found, and never in a sifting.
@@ -197,9 +205,7 @@ static double time_beside_a_neighbour(void *context, uint16_t page, const uint16
                                       size_t count, bool every_line)
 {
     (void)context, (void)every_line;
-    size_t rivals = 0;
-    for (size_t i = 0; i < count; i++)
-        rivals += colour_of(others[i]) == colour_of(page);
+    size_t rivals = rivals_among(page, others, count);
     double lost = rivals >= cache.shape.ways ? 1 : 0;
     if (rivals + 1 == cache.shape.ways && count > 100 && others != choice.fitting.numbers)
         lost = 0.4 + (double)test_random(30) / 100;
@@ -212,6 +218,38 @@ static void a_full_set_that_only_partly_hits_still_shows_its_rivals(void)
     probe.time_ns = time_beside_a_neighbour;
     choose_rival_pages(&probe, &pool, &choice);
     CHECK(!choice.failure && choice.ways == 16 && has_true_rivals());
+}
+
+static double time_with_a_way_lost_in_long_tries(void *context, uint16_t page,
+                                                 const uint16_t *others, size_t count,
+                                                 bool every_line)
+{
+    (void)context, (void)every_line;
+    return rivals_among(page, others, count) + (count > 200) >= cache.shape.ways ? 470 : 120;
+}
+
+static void a_neighbour_that_stands_in_for_a_rival_is_replaced(void)
+{
+    struct cache_probe probe = start((struct shape){12, 20, 16, 0, LRU, 0});
+    probe.time_ns = time_with_a_way_lost_in_long_tries;
+    choose_rival_pages(&probe, &pool, &choice);
+    CHECK(!choice.failure && choice.ways == 20 && has_true_rivals());
+}
+
+static double time_with_a_way_lost_in_bursts(void *context, uint16_t page, const uint16_t *others,
+                                             size_t count, bool every_line)
+{
+    (void)context, (void)every_line;
+    bool is_in_burst = ++cache.tries % 400 < 100;
+    return rivals_among(page, others, count) + is_in_burst >= cache.shape.ways ? 470 : 120;
+}
+
+static void a_neighbour_that_comes_in_bursts_is_waited_out(void)
+{
+    struct cache_probe probe = start((struct shape){12, 20, 16, 0, LRU, 0});
+    probe.time_ns = time_with_a_way_lost_in_bursts;
+    choose_fitting_pages(&probe, &pool, &choice);
+    CHECK(!choice.failure && choice.ways == 20 && fills_every_colour(cache.shape));
 }
 
 /* Only the first page is tried with no others. */
@@ -287,6 +325,8 @@ int main(void)
                                  TEST(some_noise_changes_nothing),
                                  TEST(much_noise_never_gives_a_wrong_answer),
                                  TEST(a_full_set_that_only_partly_hits_still_shows_its_rivals),
+                                 TEST(a_neighbour_that_stands_in_for_a_rival_is_replaced),
+                                 TEST(a_neighbour_that_comes_in_bursts_is_waited_out),
                                  TEST(a_disturbance_at_the_first_page_changes_nothing),
                                  TEST(any_times_at_all_end_in_a_reason_or_a_choice_within_bounds),
                                  TEST(it_says_why_it_cannot_tell)};

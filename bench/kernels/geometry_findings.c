@@ -31,6 +31,17 @@ static ms_estimate find_edge(const ms_curve *curve)
     return (ms_estimate){NAN, first[-1].size, last->size};
 }
 
+/* Past the ways the curve is flat. A step with a greater one to come is only that out of L1. */
+static ms_estimate find_l2_ways(const ms_curve *curve)
+{
+    ms_estimate edge = find_edge(curve);
+    const ms_point *top = point_at(curve, edge.high);
+    if (top && last_point(curve)->best > 2 * top->best)
+        return about(NAN);
+    edge.high -= 1;
+    return edge;
+}
+
 struct shape {
     ms_estimate bytes, ways;
 };
@@ -114,8 +125,7 @@ static void find_l2(ms_report *report)
         sizes = &near;
     }
 
-    struct shape l2 = {find_edge(sizes), find_edge(ways)};
-    l2.ways.high -= 1;
+    struct shape l2 = {find_edge(sizes), find_l2_ways(ways)};
     l2.ways = ways_behind_slope(l2);
     bool is_blurred = !is_sure(l2);
     if (is_blurred) {

@@ -188,8 +188,7 @@ static size_t sift(struct search *search, uint16_t page, uint16_t *suspects, siz
 
 /*
  * The set must evict the page nearly always, and must fail to without any one of its members. The
- * two are tried in turn, so that a disturbance falls on both, and for long enough to outlast one. A
- * rival that was dropped by mistake may be hiding in the padding, so this takes other padding.
+ * two are tried in turn, so that a disturbance falls on both, and for long enough to outlast one.
  */
 static bool is_minimal(struct search *search, uint16_t page, uint16_t *set, size_t count)
 {
@@ -235,6 +234,25 @@ static size_t replace_lost_rivals(struct search *search, uint16_t page, uint16_t
 }
 
 /*
+ * The rest may be too short to overflow the cache in front, and may hide a rival that was dropped
+ * by mistake. So this ends it with padding of which no page can take the place of a rival.
+ */
+static bool add_true_padding(struct search *search, uint16_t page, const uint16_t *rivals,
+                             size_t count)
+{
+    uint16_t others[MOST_PADDING];
+    size_t found = 0, wanted = search->probe->padding;
+    for (size_t tried = 0; found < wanted; tried++) {
+        if (tried == 4 * wanted || !take_page(search, &others[found]))
+            return false;
+        add(padded(search, rivals, count - 1, false), others, found + 1);
+        found += !evicts(search, &search->trial, page, SURE);
+    }
+    add(&search->rest, others, found);
+    return true;
+}
+
+/*
  * Sifts the kept pages down to those that it takes to evict a refused one. They are its
  * colour, one for each way. Returns how many there are, or 0 if the result does not hold up.
  */
@@ -255,7 +273,8 @@ static size_t find_rivals(struct search *search, uint16_t page)
             is_last = false;
         }
     }
-    if (count >= MOST_RIVALS || !is_minimal(search, page, suspects, count))
+    if (count == 0 || count >= MOST_RIVALS || !add_true_padding(search, page, suspects, count) ||
+        !is_minimal(search, page, suspects, count))
         return 0;
     memcpy(choice->rivals, suspects, count * sizeof *suspects);
     choice->rivals[count] = page;
@@ -288,39 +307,49 @@ static const char *find_ways(struct search *search)
 static const char *find_more_rivals(struct search *search)
 {
     struct choice *choice = search->choice;
-    const struct pages *full_set = padded(search, choice->rivals, choice->ways, false);
+    const struct pages *full_set = padded(search, choice->rivals, choice->ways, true);
     choice->padding_count = full_set->count - choice->ways;
     memcpy(choice->padding, &full_set->numbers[choice->ways],
            choice->padding_count * sizeof *choice->padding);
     /* The padding may fill another colour, whose pages are then evicted with a rival to spare. */
     for (uint16_t page; choice->rival_count < MOST_RIVALS && take_page(search, &page);)
-        if (evicts(search, padded(search, choice->rivals, choice->ways, false), page, SURE) &&
-            !evicts(search, padded(search, choice->rivals, choice->ways - 1, false), page, SURE))
+        if (evicts(search, padded(search, choice->rivals, choice->ways, true), page, SURE) &&
+            !evicts(search, padded(search, choice->rivals, choice->ways - 1, true), page, SURE))
             choice->rivals[choice->rival_count++] = page;
     return choice->rival_count > choice->ways + 1 ? NULL : "too few pages of one colour turned up";
 }
 
 /*
  * With one way to spare, the padding leaves the last rival alone. If it does not once all its lines
- * are used, then those lines reach sets that a part of each page does not.
+ * are used, then those lines reach sets that a part of each page does not. Only one colour would
+ * show that, so it takes several paddings to be sure of meeting it.
  */
 static bool needs_every_line(struct search *search)
 {
+    enum { PADDINGS = 8 };
     struct choice *choice = search->choice;
-    choice->every_line = true;
-    for (int from_end = 0; from_end <= 1; from_end++)
-        if (evicts(search, padded(search, choice->rivals, choice->ways - 1, from_end),
-                   choice->rivals[choice->ways], 8 * SURE))
+    uint16_t page = choice->rivals[choice->ways];
+    for (int i = 0; i < PADDINGS; i++) {
+        if (!add_true_padding(search, page, choice->rivals, choice->ways))
+            return false;
+        const struct pages *trial = padded(search, choice->rivals, choice->ways - 1, true);
+        choice->every_line = true;
+        bool all_lines_evict = evicts(search, trial, page, 64 * SURE);
+        choice->every_line = false;
+        /* If a part of the lines now evicts it too, that is the work of a neighbour. */
+        if (all_lines_evict && !evicts(search, trial, page, HASTY))
             return true;
-    choice->every_line = false;
+    }
     return false;
 }
 
 static const char *fill(struct search *search)
 {
     struct choice *choice = search->choice;
-    if (!choice->every_line && search->probe->padding > 0 && needs_every_line(search))
+    if (!choice->every_line && search->probe->padding > 0 && needs_every_line(search)) {
+        choice->every_line = true;
         return "the cache's index mixes in the bits within a page";
+    }
     /* There are fewer colours than pages, so this many refusals leave none with room. */
     size_t refusals = 0;
     while (refusals < choice->fitting.count + 16) {

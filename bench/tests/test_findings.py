@@ -211,6 +211,10 @@ class Findings(support.Case):
         for unsure in (l2(1536 * K, (7, 4)), l2(1792 * K, (15, 4), (17, 7)), l2(1280 * K, (16, 4))):
             self.expect(unsure, "could not tell")
 
+    def test_a_step_out_of_l1_is_not_the_ways_of_l2(self):
+        self.expect([CHASE, curve("l2-size", GRID[4:48], steps((2560 * K, 6), beyond=28), "work-ns"),
+                     curve("l2-ways", range(1, 27), steps((10, 3), (20, 6), beyond=28), "work-ns")], "could not tell")
+
     def test_the_range_of_an_unknown_l2_allows_for_a_neighbours_share(self):
         failed = curve("l2-ways", range(1, 27), lambda count: 4, "work-ns")
         self.assertEqual(self.expect([CHASE], l2_bytes=2 * M)["l2-bytes"]["high"], 2560 * K)

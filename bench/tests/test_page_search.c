@@ -117,7 +117,8 @@ static bool fills_every_colour(struct shape shape)
 
 static bool has_true_rivals(void)
 {
-    bool are_true = choice.rival_count > choice.ways + 1;
+    bool are_true =
+        choice.rival_count > choice.ways + 1 && choice.padding_count == 2 * cache.shape.l1_ways;
     for (size_t i = 0; i < choice.rival_count; i++)
         are_true &= colour_of(choice.rivals[i]) == colour_of(choice.rivals[0]);
     for (size_t i = 0; i < choice.padding_count; i++)
@@ -166,9 +167,11 @@ static void a_hashed_index(void)
 static void an_index_that_mixes_in_the_lines_left_out(void)
 {
     struct shape shape = {8, 8, 8, 3, LRU, 0};
-    struct cache_probe probe = start(shape);
-    choose_fitting_pages(&probe, &pool, &choice);
-    CHECK(!choice.failure && choice.every_line && fills_every_colour(shape));
+    for (int trial = 0; trial < 20; trial++) {
+        struct cache_probe probe = start(shape);
+        choose_fitting_pages(&probe, &pool, &choice);
+        CHECK(!choice.failure && choice.every_line && fills_every_colour(shape));
+    }
 }
 
 static void a_policy_that_is_not_lru(void)
@@ -234,6 +237,25 @@ static void a_neighbour_that_stands_in_for_a_rival_is_replaced(void)
     probe.time_ns = time_with_a_way_lost_in_long_tries;
     choose_rival_pages(&probe, &pool, &choice);
     CHECK(!choice.failure && choice.ways == 20 && has_true_rivals());
+}
+
+/* The last rival then comes after all the other pages have been sifted out. */
+static double time_with_a_way_lost_until_few_are_left(void *context, uint16_t page,
+                                                      const uint16_t *others, size_t count,
+                                                      bool every_line)
+{
+    (void)context, (void)every_line;
+    return rivals_among(page, others, count) + (count > 44) >= cache.shape.ways ? 470 : 120;
+}
+
+static void a_rival_that_is_replaced_late_leaves_the_padding_whole(void)
+{
+    for (int trial = 0; trial < 5; trial++) {
+        struct cache_probe probe = start((struct shape){12, 20, 8, 0, LRU, 0});
+        probe.time_ns = time_with_a_way_lost_until_few_are_left;
+        choose_rival_pages(&probe, &pool, &choice);
+        CHECK(!choice.failure && choice.ways == 20 && has_true_rivals());
+    }
 }
 
 static double time_with_a_way_lost_in_bursts(void *context, uint16_t page, const uint16_t *others,
@@ -326,6 +348,7 @@ int main(void)
                                  TEST(much_noise_never_gives_a_wrong_answer),
                                  TEST(a_full_set_that_only_partly_hits_still_shows_its_rivals),
                                  TEST(a_neighbour_that_stands_in_for_a_rival_is_replaced),
+                                 TEST(a_rival_that_is_replaced_late_leaves_the_padding_whole),
                                  TEST(a_neighbour_that_comes_in_bursts_is_waited_out),
                                  TEST(a_disturbance_at_the_first_page_changes_nothing),
                                  TEST(any_times_at_all_end_in_a_reason_or_a_choice_within_bounds),

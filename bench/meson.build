@@ -19,6 +19,8 @@ kernels = static_library(
   'kernels/loaded.c',
   'kernels/matmul.c',
   'kernels/misses.c',
+  'kernels/page_eviction.c',
+  'kernels/page_rivals.c',
   'kernels/page_search.c',
   'kernels/page_timing.c',
   'kernels/ping_pong.c',

@@ -31,13 +31,20 @@ static ms_estimate find_edge(const ms_curve *curve)
     return (ms_estimate){NAN, first[-1].size, last->size};
 }
 
-/* Past the ways the curve is flat. A step with a greater one to come is only that out of L1. */
 static ms_estimate find_l2_ways(const ms_curve *curve)
 {
     ms_estimate edge = find_edge(curve);
     const ms_point *top = point_at(curve, edge.high);
-    if (top && last_point(curve)->best > 2 * top->best)
+    if (!top)
+        return edge;
+    /* Past the ways the curve is flat. A step with a greater one to come is only that out of L1. */
+    double low_ns = curve->points->best, miss_ns = last_point(curve)->best;
+    if (miss_ns > 2 * top->best)
         return about(NAN);
+    /* After an odd count, a time well short of a miss may be the last way, slowed by a neighbour.
+     */
+    if (fmod(edge.value, 2) == 1 && top->best < low_ns + 0.8 * (miss_ns - low_ns))
+        return (ms_estimate){NAN, edge.low, edge.high};
     edge.high -= 1;
     return edge;
 }

@@ -207,6 +207,8 @@ class Findings(support.Case):
         self.assertEqual(found["l2-ways"]["low"], 16)
         self.expect(l2(2 * M, (20, 4)), "L2 ways 20; a neighbour blurs", l2_bytes=2560 * K)
         self.expect(l2(1792 * K, (15, 4), (16, 7)), "L2 ways 16; a neighbour blurs", l2_bytes=2 * M)
+        self.expect(l2(1792 * K, (15, 4), (16, 8)), "L2 ways 16; a neighbour blurs", l2_bytes=2 * M)
+        self.expect(l2(2 * M, (16, 4), (17, 8)), "L2 ways 16$", l2_bytes=2 * M)
         self.expect(l2(1792 * K, (16, 4), (17, 7)), "L2 ways 16; a neighbour blurs", l2_bytes=2 * M)
         for unsure in (l2(1536 * K, (7, 4)), l2(1792 * K, (15, 4), (17, 7)), l2(1280 * K, (16, 4))):
             self.expect(unsure, "could not tell")

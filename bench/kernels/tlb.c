@@ -71,12 +71,13 @@ static struct step step_of(const struct penalties *penalties, double floor_ns, d
     size_t start = first_above(penalties, clear_ns), top = start;
     if (start == 0 || start == penalties->count)
         return (struct step){0};
+    double top_ns = penalties->ns[start];
     while (top + 1 < penalties->count && points[top].size < 2 * points[start].size)
-        top++;
-    double rise_ns = penalties->ns[top] - floor_ns;
+        top_ns = fmax(top_ns, penalties->ns[++top]);
+    double rise_ns = top_ns - floor_ns;
     struct step step = {first_above(penalties, floor_ns + 0.2 * rise_ns),
                         first_above(penalties, floor_ns + 0.5 * rise_ns),
-                        first_above(penalties, floor_ns + 0.8 * rise_ns), penalties->ns[top]};
+                        first_above(penalties, floor_ns + 0.8 * rise_ns), top_ns};
     return step.high < penalties->count ? step : (struct step){0};
 }
 

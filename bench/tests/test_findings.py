@@ -84,6 +84,11 @@ class Findings(support.Case):
         shared = curve("chase", GRID, lambda size: LATENCY(size) + 1.5 * (size == 48 * K), ops=lambda size: size // 64)
         self.expect([shared, tlb()], tlb1_entries=96, tlb2_entries=3072)
 
+    def test_a_chase_that_is_mostly_slow_past_the_second_tlb_does_not_move_it(self):
+        shared = curve("chase", GRID, LATENCY, ops=lambda size: size // 64,
+                       median=lambda size: 1.2 * LATENCY(size) + 20 * (size == 896 * K))
+        self.expect([shared, tlb()], tlb1_entries=96, tlb2_entries=3072)
+
     def test_huge_pages_that_the_host_splits(self):
         self.expect([CHASE, tlb(), tlb("tlb-reach/pages=huge", "huge")], "host splits", huge_pages_split=1)
         self.expect([CHASE, tlb(), tlb("tlb-reach/pages=huge", "huge", lambda pages: 0)], huge_pages_split=0)

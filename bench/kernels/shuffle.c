@@ -77,7 +77,7 @@ void shuffle(ms_state *state, uint32_t *order, size_t count)
     enum { PARTS = 16, LEAST_PART = 1 << 15 };
     typedef uint32_t four __attribute__((vector_size(16), aligned(sizeof(uint32_t)), may_alias));
     size_t part = count / PARTS;
-    if (part < LEAST_PART || count % (4 * PARTS) != 0) {
+    if (part < LEAST_PART || count % ((size_t)4 * PARTS) != 0) {
         permute(state, order, count);
         return;
     }

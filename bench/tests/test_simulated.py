@@ -85,8 +85,9 @@ class Simulated(support.Case):
     def test_the_plots_overlay_counted_and_modelled(self):
         for pmu in CODES:
             on(pmu, "plot", survey(pmu)[0], "-o", self.folder / pmu)
-            for figure, legend in (("memory", "read-random"), ("matmul", "i-j-k")):
-                picture = (self.folder / pmu / f"{figure}-l2-load-misses.svg").read_text()
+            # The modelled matrices fit in a large L2, and a curve of zeros is not drawn.
+            for figure, legend in (("memory-l2", "read-random"), ("matmul-l1-dcache", "i-j-k")):
+                picture = (self.folder / pmu / f"{figure}-load-misses.svg").read_text()
                 self.assertIn(f">{legend}<", picture)
                 self.assertIn(f">{legend} (modelled)<", picture)
 

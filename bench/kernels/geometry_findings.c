@@ -41,8 +41,7 @@ static ms_estimate find_l2_ways(const ms_curve *curve)
     double low_ns = curve->points->best, miss_ns = last_point(curve)->best;
     if (miss_ns > 2 * top->best)
         return about(NAN);
-    /* After an odd count, a time well short of a miss may be the last way, slowed by a neighbour.
-     */
+    /* After an odd count, a time well short of a miss may be a way that a neighbour slows. */
     if (fmod(edge.value, 2) == 1 && top->best < low_ns + 0.8 * (miss_ns - low_ns))
         return (ms_estimate){NAN, edge.low, edge.high};
     edge.high -= 1;

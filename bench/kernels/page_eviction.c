@@ -23,26 +23,25 @@ bool take_page(struct search *search, uint16_t *page)
     return true;
 }
 
-static double try_once(struct search *search, uint16_t page, const uint16_t *others, size_t count,
-                       bool every_line)
+static double try_once(struct search *search, uint16_t page, const uint16_t *others, size_t count)
 {
     if (search->is_out_of_time)
         return NAN;
-    double ns = search->probe->time_ns(search->probe->context, page, others, count, every_line);
+    double ns = search->probe->time_ns(search->probe->context, page, others, count,
+                                       search->choice->every_line);
     search->is_out_of_time = isnan(ns);
     return ns;
 }
 
 static bool hits(struct search *search, const struct pages *others, uint16_t page)
 {
-    return try_once(search, page, others->numbers, others->count, search->choice->every_line) <
-           search->threshold_ns;
+    return try_once(search, page, others->numbers, others->count) < search->threshold_ns;
 }
 
 double settled_ns(struct search *search, const struct pages *others, uint16_t page)
 {
     hits(search, others, page);
-    return try_once(search, page, others->numbers, others->count, search->choice->every_line);
+    return try_once(search, page, others->numbers, others->count);
 }
 
 bool hits_once_settled(struct search *search, const struct pages *others, uint16_t page)
@@ -71,7 +70,7 @@ static double typical_ns(struct search *search, size_t count)
     for (int try = 0; try < CALIBRATION_TRIES; try++)
         for (size_t i = 0; i < CALIBRATION_PAGES; i++)
             times[i] = fmin(times[i], try_once(search, pool->numbers[pool->count - 1 - i],
-                                               pool->numbers, count, search->choice->every_line));
+                                               pool->numbers, count));
     return median_of(times, CALIBRATION_PAGES);
 }
 

@@ -227,32 +227,29 @@ static double time_with_a_way_lost_in_long_tries(void *context, uint16_t page,
                                                  const uint16_t *others, size_t count,
                                                  bool every_line)
 {
-    (void)context, (void)every_line;
-    return rivals_among(page, others, count) + (count > 200) >= cache.shape.ways ? 470 : 120;
+    (void)every_line;
+    const size_t *longest_quiet_try = context;
+    return rivals_among(page, others, count) + (count > *longest_quiet_try) >= cache.shape.ways
+               ? 470
+               : 120;
 }
 
 static void a_neighbour_that_stands_in_for_a_rival_is_replaced(void)
 {
     struct cache_probe probe = start((struct shape){12, 20, 16, 0, LRU, 0});
     probe.time_ns = time_with_a_way_lost_in_long_tries;
+    probe.context = &(size_t){200};
     choose_rival_pages(&probe, &pool, &choice);
     CHECK(!choice.failure && choice.ways == 20 && has_true_rivals());
 }
 
 /* The last rival then comes after all the other pages have been sifted out. */
-static double time_with_a_way_lost_until_few_are_left(void *context, uint16_t page,
-                                                      const uint16_t *others, size_t count,
-                                                      bool every_line)
-{
-    (void)context, (void)every_line;
-    return rivals_among(page, others, count) + (count > 44) >= cache.shape.ways ? 470 : 120;
-}
-
 static void a_rival_that_is_replaced_late_leaves_the_padding_whole(void)
 {
     for (int trial = 0; trial < 5; trial++) {
         struct cache_probe probe = start((struct shape){12, 20, 8, 0, LRU, 0});
-        probe.time_ns = time_with_a_way_lost_until_few_are_left;
+        probe.time_ns = time_with_a_way_lost_in_long_tries;
+        probe.context = &(size_t){44};
         choose_rival_pages(&probe, &pool, &choice);
         CHECK(!choice.failure && choice.ways == 20 && has_true_rivals());
     }

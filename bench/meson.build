@@ -16,7 +16,7 @@ families = [
   ['kernels/loaded.c', {'loaded-latency': '0,50,100'}],
   ['kernels/access.c', {'read-linear': memory, 'read-random': memory, 'write-linear': memory, 'write-random': memory}],
   ['kernels/strided.c', {'read-strided': '16K,1M'}],
-  ['kernels/matmul.c', {'matmul': orders, 'matmul-ikj': orders, 'matmul-jki': orders, 'matmul-tiled': orders}],
+  ['kernels/matmul.c', {'matmul': orders, 'matmul-ikj': orders, 'matmul-jki': orders, 'matmul-blocked': orders, 'matmul-tiled': orders}],
   ['findings/misses.c', {}],
   ['kernels/contention.c', {'false-sharing': '8..256/1'}],
   ['kernels/ping_pong.c', {'ping-pong': ''}],

@@ -17,22 +17,22 @@ folders = [
     'suite', 'values',
   ]],
   ['model', [
-    'model',
+    'addresses', 'geometry', 'hooks', 'line_table', 'model', 'reading', 'reuse',
   ]],
   ['counters', [
     'event', 'group', 'meaning', 'meter', 'plan', 'pmu', 'probe', 'provoke', 'region', 'selection',
     'step', 'sysfs', 'vendor',
   ]],
   ['harness', [
-    'arena', 'background', 'barrier', 'harness', 'long_sample', 'loop_choice', 'modelled',
+    'arena', 'background', 'barrier', 'fixture', 'harness', 'long_sample', 'loop_choice', 'modelled',
     'node_memory', 'own_threads', 'pacer', 'sample', 'state', 'stepped', 'tally', 'team',
-    'thread_pool', 'throttle', 'timed', 'visit',
+    'thread_pool', 'throttle', 'timed', 'twin', 'visit',
   ]],
   ['findings', [
-    'annotate', 'collect', 'expected_counts', 'levels', 'matrix_curves', 'noise',
+    'annotate', 'collect', 'expected_counts', 'levels', 'matrix_curves', 'modelled_misses', 'noise', 'recorded',
   ]],
   ['sweep', [
-    'affinity', 'builder', 'choices', 'matrix', 'measured_caches', 'pairs', 'prepare', 'progress',
+    'affinity', 'builder', 'choices', 'matrix', 'measured_caches', 'modelled_rows', 'pairs', 'prepare', 'progress',
     'record', 'results', 'rounds', 'schedule', 'survey', 'unused_options',
   ]],
   ['compare', [
@@ -41,11 +41,11 @@ folders = [
   ]],
   ['report', [
     'comparison', 'comparison_headlines', 'curve_table', 'machine_tables', 'node_table', 'one_run',
-    'point_tables', 'sweep_table', 'wording',
+    'point_tables', 'reuse_table', 'sweep_table', 'wording',
   ]],
   ['plot', [
-    'assign', 'draw', 'figures', 'folder', 'gnuplot', 'legend', 'manifest', 'page',
-    'parameter_shape', 'ratio_figure', 'script',
+    'assign', 'draw', 'figures', 'folder', 'gnuplot', 'legend', 'manifest', 'marks', 'page',
+    'parameter_shape', 'ratio_figure', 'reuse_figure', 'script',
   ]],
   ['cli', [
     'ab', 'cli', 'compare', 'info', 'list', 'main', 'measure', 'plot', 'report', 'run', 'signals',
@@ -81,23 +81,61 @@ library = build_target(
   override_options: file_by_file,
 )
 
+# What makes a traced build, given the path of memstair/traced.h.
+trace_flags = {
+  'gcc': '-fsanitize=kernel-address -fno-lto -fno-plt -include @0@',
+  'clang': '-fsanitize=kernel-address -fno-lto -fno-plt -mllvm -asan-instrumentation-with-call-threshold=0 -mllvm -asan-stack=0 -mllvm -asan-globals=0 -mllvm -asan-opt=0 -DMS_TRACED_BY_CLANG -include @0@',
+}
+trace_args = {}
+trace_variables = []
+foreach compiler, flags : trace_flags
+  args = []
+  foreach flag : flags.split()
+    args += flag.format(meson.current_source_dir() / 'include/memstair/traced.h')
+  endforeach
+  trace_args += {compiler: args}
+  trace_variables += 'trace_@0@=@1@'.format(compiler, flags.format('${traced_header}'))
+endforeach
+
 # Programs link it statically, so that one file is all a machine needs.
 memstair_dep = declare_dependency(
   dependencies: libc_parts,
   include_directories: public_include,
   link_with: has_shared_library ? library.get_static_lib() : library,
 )
+memstair_traced_dep = declare_dependency(dependencies: memstair_dep, compile_args: trace_args.get(cc.get_id(), []))
 meson.override_dependency('memstair', memstair_dep)
+meson.override_dependency('memstair-traced', memstair_traced_dep)
 
 if is_top_level
   install_headers('include/memstair.h')
-  install_headers('include/memstair/kernel.h', 'include/memstair/region.h', 'include/memstair/suite.h', subdir: 'memstair')
-  import('pkgconfig').generate(
+  install_headers(
+    'include/memstair/kernel.h', 'include/memstair/region.h', 'include/memstair/suite.h', 'include/memstair/traced.h',
+    subdir: 'memstair',
+  )
+  pkgconfig = import('pkgconfig')
+  installed_header = ['traced_header=${includedir}/memstair/traced.h']
+  uninstalled_header = ['traced_header=${srcdir}/lib/include/memstair/traced.h']
+  pkgconfig.generate(
     library,
     description: 'Performance counters and a harness for cache and memory microbenchmarks',
+    unescaped_variables: installed_header + trace_variables,
+    unescaped_uninstalled_variables: uninstalled_header + trace_variables,
+  )
+  pkgconfig.generate(
+    name: 'memstair-traced',
+    description: 'memstair, with the flags of a traced build for ' + cc.get_id(),
+    requires: 'memstair',
+    extra_cflags: trace_flags.get(cc.get_id(), '').format('${traced_header}').split(),
+    variables: installed_header,
+    uninstalled_variables: uninstalled_header,
   )
   region_example = executable('region', 'examples/region.c', dependencies: memstair_dep)
   kernel_example = executable('kernel', 'examples/kernel.c', dependencies: memstair_dep)
   layout_example = executable('layout', 'examples/layout.c', dependencies: memstair_dep)
+  if add_languages('cpp', required: false, native: false)
+    lookup = executable('lookup', 'examples/lookup.cpp', dependencies: memstair_dep, build_by_default: false)
+    executable('lookup-traced', 'examples/lookup.cpp', dependencies: memstair_traced_dep, link_depends: lookup, build_by_default: false)
+  endif
   subdir('tests')
 endif

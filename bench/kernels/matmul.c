@@ -3,12 +3,13 @@
  *
  * i-j-k walks b down a column and j-k-i walks a and c down theirs. When the order is a power of two
  * a column falls in very few cache sets, so both have a cliff there that their neighbours lack.
- * i-k-j walks only rows, and the tiled kernel works from a dense copy.
+ * i-k-j walks only rows. The blocked kernel is i-j-k over a dense copy of a few columns at a time,
+ * which shows what tiling does alone. The tiled one adds vectors and keeps its sums in registers.
  */
 #include "support/curves.h"
 #include "support/vector.h"
 
-enum { MOST_ORDER = 65536, CELLS_CHECKED = 64 };
+enum { MOST_ORDER = 65536, CELLS_CHECKED = 64, BLOCK_COLUMNS = 16 };
 
 static bool set_up(ms_state *state, struct matrices *matrices, uint64_t steps, size_t panel_columns)
 {
@@ -60,6 +61,18 @@ static inline void advance(struct position *at, size_t order)
     at->outer = at->outer + 1 < order ? at->outer + 1 : 0;
 }
 
+MS_INLINE uint32_t dot(ms_trace *trace, const uint32_t *row, const uint32_t *column, size_t order,
+                       size_t stride)
+{
+    uint32_t sum = 0;
+#pragma GCC unroll 4
+    for (size_t k = 0; k < order; k++) {
+        uint32_t factor = MS_LOAD(trace, &row[k]);
+        sum += factor * MS_LOAD(trace, &column[k * stride]);
+    }
+    return sum;
+}
+
 MS_INLINE void ijk_body(ms_state *state, void *arg, ms_trace *trace)
 {
     (void)arg;
@@ -70,14 +83,8 @@ MS_INLINE void ijk_body(ms_state *state, void *arg, ms_trace *trace)
     struct position at = {0};
     for (uint64_t steps; (steps = ms_next(state)) != 0;)
         for (at.done += steps; steps > 0; steps--, advance(&at, order)) {
-            const uint32_t *row = &m.a[at.outer * order], *column = &m.b[at.middle];
-            uint32_t sum = 0;
-#pragma GCC unroll 4
-            for (size_t k = 0; k < order; k++) {
-                uint32_t factor = MS_LOAD(trace, &row[k]);
-                sum += factor * MS_LOAD(trace, &column[k * order]);
-            }
-            MS_STORE(trace, &m.c[at.outer * order + at.middle], sum);
+            MS_STORE(trace, &m.c[at.outer * order + at.middle],
+                     dot(trace, &m.a[at.outer * order], &m.b[at.middle], order, order));
         }
     for (int n = 0; at.done > 0 && n < CELLS_CHECKED; n++) {
         size_t row =
@@ -145,6 +152,37 @@ MS_INLINE void jki_body(ms_state *state, void *arg, ms_trace *trace)
     accumulate(state, trace, false);
 }
 
+/* A step is one row of a block of c. The block's columns of b are copied before its first row. */
+MS_INLINE void blocked_body(ms_state *state, void *arg, ms_trace *trace)
+{
+    (void)arg;
+    struct matrices m;
+    uint64_t blocks = (ms_size(state) + BLOCK_COLUMNS - 1) / BLOCK_COLUMNS, done = 0;
+    if (!set_up(state, &m, blocks * ms_size(state), BLOCK_COLUMNS))
+        return;
+    size_t order = m.order, row = 0, first = 0;
+    for (uint64_t steps; (steps = ms_next(state)) != 0;)
+        for (done += steps; steps > 0; steps--) {
+            size_t columns = (size_t)smaller(BLOCK_COLUMNS, order - first);
+            for (size_t k = 0; row == 0 && k < order; k++)
+                for (size_t j = 0; j < columns; j++)
+                    MS_STORE(trace, &m.panel[j * order + k],
+                             MS_LOAD(trace, &m.b[k * order + first + j]));
+            for (size_t j = 0; j < columns; j++)
+                MS_STORE(trace, &m.c[row * order + first + j],
+                         dot(trace, &m.a[row * order], &m.panel[j * order], order, 1));
+            row = row + 1 < order ? row + 1 : 0;
+            if (row == 0)
+                first = first + columns < order ? first + columns : 0;
+        }
+    for (int n = 0; done > 0 && n < CELLS_CHECKED; n++) {
+        uint64_t step = ms_random(state, smaller(done, blocks * order));
+        uint64_t column = step / order * BLOCK_COLUMNS + ms_random(state, BLOCK_COLUMNS);
+        check_cell(state, &m, (size_t)(step % order), (size_t)smaller(column, order - 1), order);
+    }
+}
+
+MS_TRACED_KERNEL(matmul_blocked, blocked_body)
 MS_TRACED_KERNEL(matmul_ijk, ijk_body)
 MS_TRACED_KERNEL(matmul_ikj, ikj_body)
 MS_TRACED_KERNEL(matmul_jki, jki_body)
@@ -193,6 +231,7 @@ static void find_orders(ms_report *report)
     } loops[] = {{"matmul", "ijk", "matmul-ijk-ns"},
                  {"matmul-ikj", "ikj", "matmul-ikj-ns"},
                  {"matmul-jki", "jki", "matmul-jki-ns"},
+                 {"matmul-blocked", "blocked", "matmul-blocked-ns"},
                  {"matmul-tiled", "tiled", "matmul-tiled-ns"}};
     double order = 0;
     for (size_t i = 0; i < sizeof loops / sizeof *loops; i++) {
@@ -254,19 +293,23 @@ void add_matmul(ms_suite *suite)
     ms_expect(naive, "L1-dcache-loads", "32", 2, 0.9, 1.25);
     add(suite, "matmul-ikj", matmul_ikj, "i-k-j", "the same, along rows only");
     add(suite, "matmul-jki", matmul_jki, "j-k-i", "the same, down columns only");
-    add(suite, "matmul-tiled", matmul_tiled, "tiled", "the same, blocked and vectorised");
-    ms_add_figure(
-        suite,
-        &(ms_figure){
-            .name = "matmul",
-            .kernels = "matmul,matmul-*",
-            .title = "Matrix multiply",
-            .x_label = "matrix order",
-            .heading = "Access patterns",
-            .caption = "Spikes at powers of two are set conflicts, from walking down a column.",
-            .axis = MS_AXIS_LOG,
-            .events = "matmul",
-        });
+    ms_kernel *blocked = add(suite, "matmul-blocked", matmul_blocked, "tiled, scalar",
+                             "the same, blocked but not vectorised");
+    ms_set(blocked, MS_SURVEY_SIZES, "32,128,256,512,1024");
+    add(suite, "matmul-tiled", matmul_tiled, "tiled, vectors", "the same, blocked and vectorised");
+    ms_add_figure(suite,
+                  &(ms_figure){
+                      .name = "matmul",
+                      .kernels = "matmul,matmul-*",
+                      .title = "Matrix multiply",
+                      .x_label = "matrix order",
+                      .heading = "Access patterns",
+                      .caption = "Spikes at powers of two are set conflicts, from walking down a "
+                                 "column. The marks show where the three matrices fill each cache.",
+                      .axis = MS_AXIS_LOG,
+                      .marks = "caches",
+                      .events = "matmul",
+                  });
     ms_add_finding(suite, "matmul orders", find_orders);
     ms_add_finding(suite, "matmul cliff", find_cliff);
 }

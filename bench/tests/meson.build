@@ -85,9 +85,9 @@ suites = {
     'run', 'parameters', 'threads', 'stress', 'info', 'report', 'findings', 'published',
     'groups', 'loaded', 'affinity', 'stopping', 'truth',
     'counts', 'figures', 'ratios', 'recorded',
-    'compare', 'ab', 'plot', 'library', 'released', 'layout', 'output', 'terminal',
+    'compare', 'ab', 'plot', 'library', 'released', 'layout', 'output', 'terminal', 'traced',
   ],
-  'slow': ['builds', 'callgrind', 'guest', 'portability', 'install', 'upgrade', 'simulated'],
+  'slow': ['builds', 'cachegrind', 'callgrind', 'guest', 'portability', 'install', 'upgrade', 'simulated'],
 }
 foreach suite, names : suites
   foreach name : names

@@ -112,6 +112,18 @@ def build(folder, *options, target="bench/memstair", env=None):
     return folder / target
 
 
+def build_pair(source, program, *flags, compiler="cc", env=None):
+    """Builds a program and its traced twin as the manual says to, by default on this build's library."""
+    env = env or {**os.environ, "PKG_CONFIG_PATH": str(BUILD / "meson-uninstalled")}
+    kind = "clang" if "clang" in call(compiler, "--version").stdout else "gcc"
+    library = call("pkg-config", "--cflags", "--libs", "--static", "memstair", env=env).stdout.split()
+    tracing = call("pkg-config", f"--variable=trace_{kind}", "memstair", env=env).stdout.split()
+    folders = [f"-Wl,-rpath,{flag[2:]}" for flag in library if flag.startswith("-L")]
+    for ending, more in (("", []), ("-traced", tracing)):
+        call(compiler, "-O2", *flags, *more, source, *library, *folders, "-o", f"{program}{ending}")
+    return program
+
+
 def callgrind(timed_copy, folder, kernel, size, isa, caches=(32768, 8, 1048576, 16)):
     """Returns a function that sums callgrind's events, per operation."""
     out = folder / "callgrind"

@@ -28,6 +28,10 @@ def programs():
     for name in helpers:
         call("aarch64-linux-gnu-gcc", "-O2", "-static", f"-I{TOP}/lib/include", "-o", folder / name,
              TESTS / "guest" / f"{name}.c", folder / "build" / "lib" / "libmemstair.a", "-lm")
+    env = {**os.environ, "PKG_CONFIG_PATH": str(folder / "build" / "meson-uninstalled")}
+    support.build_pair(TOP / "lib" / "examples" / "lookup.cpp", folder / "lookup", "-static",
+                       compiler="aarch64-linux-gnu-g++", env=env)
+    helpers += ("lookup", "lookup-traced")
     return {"memstair": memstair.read_bytes(), **{name: (folder / name).read_bytes() for name in helpers}}
 
 
@@ -48,7 +52,7 @@ def rows_in(output):
                            if "," in line and not line.startswith(("memstair:", "Counts ", "Events "))))
 
 
-@support.needs("qemu-system-aarch64", "aarch64-linux-gnu-gcc", "meson")
+@support.needs("qemu-system-aarch64", "aarch64-linux-gnu-g++", "meson", "pkg-config")
 @unittest.skipUnless(os.path.isfile(KERNEL), "MEMSTAIR_GUEST_KERNEL is not set")
 class Guest(support.Case):
     def boot(self, *commands, cpu="cortex-a57", cpus=1, options=(), counts=True):
@@ -71,6 +75,12 @@ class Guest(support.Case):
         # QEMU counts the instructions of all CPUs together, so another's tick adds to a few samples.
         median = float(one(rows_in(output), metric=metric)["median"])
         self.assertAlmostEqual(median, 2, delta=0.002, msg=metric)
+
+    def test_a_traced_build_gives_the_same_misses_each_time(self):
+        command = "1000 2 /lookup run map --sizes 20000 -e ns --samples 1 --model-caches 32K:8,256K:8 --format csv"
+        first, second = (select(rows_in(output), source="model") for output in self.boot(command, command, counts=False))
+        self.assertAlmostEqual(mean(first, metric="L1-dcache-load-misses"), 8.3, delta=0.8)
+        self.assertEqual([row["mean"] for row in first], [row["mean"] for row in second])
 
     def test_the_busy_loop_counts_two_instructions(self):
         (output,) = self.boot(f"0 2 {BUSY}")

@@ -10,7 +10,7 @@ from support import TOP, call
 EXAMPLES = TOP / "lib" / "examples"
 
 
-@support.needs("git", "meson", "pkg-config", "gnuplot", "cc")
+@support.needs("git", "meson", "pkg-config", "gnuplot", "cc", "c++")
 @unittest.skipUnless((TOP / ".git").exists(), "it needs a git checkout")
 class Install(support.Case):
     def install_and_use(self, source):
@@ -32,6 +32,13 @@ class Install(support.Case):
             self.assertIn("page-faults", call(self.folder / "region", env=env).stdout)
             self.assertIn(",sum,4096,", call(self.folder / "kernel", "run", "--sizes", "4K", env=env).stdout)
 
+        program = support.build_pair(EXAMPLES / "lookup.cpp", self.folder / "lookup", compiler="c++", env=env)
+        self.assert_models(program)
+
+    def assert_models(self, program):
+        rows = support.parse(call(program, "run", "map", "--sizes", "20000", "--model-caches", "32K:8").stdout)
+        self.assertGreater(support.mean(rows, metric="L1-dcache-load-misses", source="model"), 5)
+
     def clone(self):
         call("git", "clone", "-q", TOP.as_uri(), self.folder / "clone")
         return self.folder / "clone"
@@ -52,13 +59,18 @@ class Install(support.Case):
     def test_as_a_subproject(self):
         (self.folder / "subprojects").mkdir()
         (self.folder / "subprojects" / "memstair.wrap").write_text(
-            f"[wrap-git]\nurl = {TOP.as_uri()}\nrevision = HEAD\n[provide]\ndependency_names = memstair\n")
+            f"[wrap-git]\nurl = {TOP.as_uri()}\nrevision = HEAD\n[provide]\ndependency_names = memstair, memstair-traced\n")
         (self.folder / "meson.build").write_text(
-            "project('mine', 'c')\nexecutable('mine', 'kernel.c', dependencies: dependency('memstair'))\n")
+            "project('mine', 'c', 'cpp')\nexecutable('mine', 'kernel.c', dependencies: dependency('memstair'))\n"
+            "plain = executable('lookup', 'lookup.cpp', dependencies: dependency('memstair'))\n"
+            "executable('lookup-traced', 'lookup.cpp', dependencies: dependency('memstair-traced'),"
+            "link_depends: plain)\n")
+        shutil.copy(EXAMPLES / "lookup.cpp", self.folder)
         shutil.copy(EXAMPLES / "kernel.c", self.folder)
         call("meson", "setup", "build", "--force-fallback-for=memstair", cwd=self.folder)
         call("ninja", "-C", "build", cwd=self.folder)
         self.assertIn(",sum,4096,", call(self.folder / "build" / "mine", "run", "--sizes", "4K").stdout)
+        self.assert_models(self.folder / "build" / "lookup")
 
 
 support.main()

@@ -48,6 +48,8 @@ static size_t add_run_options(struct settings *settings, struct option_spec *spe
         LIST_OPTION("threads", "as for run", NULL),
         OPTION("model", NULL, "as for run", NULL),
         OPTION("model-caches", "LIST", "as for run", NULL),
+        MACHINE_OPTION("as for run", NULL),
+        OPTION("reuse", NULL, "as for run", NULL),
         OPTION("step", NULL, "as for run", NULL),
     };
     const struct option_spec common[] = {

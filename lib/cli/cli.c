@@ -235,18 +235,33 @@ bool ms__is_standard_output(const char *path)
                                       named.st_dev == out.st_dev && named.st_ino == out.st_ino);
 }
 
-int ms__load_operands(const struct cli *cli, struct results *results)
+static int load(const struct cli *cli, const char *const *paths, size_t count,
+                struct results *results)
 {
-    for (size_t i = 0; i < cli->operand_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         struct error warning, error;
-        if (!ms__results_read(results, cli->operands[i], &warning, &error))
+        if (!ms__results_read(results, paths[i], &warning, &error))
             return ms__say(cli, EXIT_FAILED, "%s", error.text);
         if (*warning.text)
-            ms__say(cli, KEEP_GOING, "%s: %s", cli->operands[i], warning.text);
+            ms__say(cli, KEEP_GOING, "%s: %s", paths[i], warning.text);
     }
     for (size_t i = 0; i < results->count; i++)
         ms__run_annotate(&results->runs[i], cli->suite);
     return ms__results_name_runs(results) ? KEEP_GOING : ms__say(cli, EXIT_FAILED, "out of memory");
+}
+
+int ms__load_operands(const struct cli *cli, struct results *results)
+{
+    return load(cli, (const char *const *)cli->operands, cli->operand_count, results);
+}
+
+int ms__load_machine(const struct cli *cli, const char *path, struct results *machine)
+{
+    int code = path ? load(cli, &path, 1, machine) : KEEP_GOING;
+    if (code == KEEP_GOING && machine->count > 1)
+        return ms__say(cli, EXIT_USAGE, "--machine: '%s' holds %zu runs; give one survey", path,
+                       machine->count);
+    return code;
 }
 
 bool ms__save_runs(const struct cli *cli, const char *path, const struct run *runs, size_t count,

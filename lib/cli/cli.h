@@ -132,6 +132,11 @@ static inline bool wants_csv(const struct cli *cli)
 /* Reads the operands' files, and names their runs. Returns KEEP_GOING or an exit code. */
 int ms__load_operands(const struct cli *cli, struct results *results);
 
+#define MACHINE_OPTION(help, value) OPTION("machine", "FILE", help, value)
+
+/* Reads the one run that --machine names, unless `path` is NULL. Returns as that does. */
+int ms__load_machine(const struct cli *cli, const char *path, struct results *machine);
+
 /* Writes a result file. A run that ended early is kept, but never replaces an earlier file. */
 bool ms__save_runs(const struct cli *cli, const char *path, const struct run *runs, size_t count,
                    bool is_complete);

@@ -1,5 +1,7 @@
 #include "cli/cli.h"
+#include "cli/measure.h"
 #include "cli/signals.h"
+#include "harness/twin.h"
 #include "text/screen.h"
 
 #include <locale.h>
@@ -57,6 +59,16 @@ static int run_command(struct cli *cli)
     return code;
 }
 
+static int answer_as_twin(const struct cli *cli)
+{
+    struct error error;
+    if (ms__twin_answer(cli->suite, cli->argv + 1, ms__default_request(cli).method, &error))
+        return EXIT_DONE;
+    /* The program that asked puts the twin's name before this. */
+    fprintf(stderr, "%s\n", error.text);
+    return EXIT_FAILED;
+}
+
 static int dispatch(struct cli invocation)
 {
     struct cli *cli = &invocation;
@@ -78,6 +90,8 @@ static int dispatch(struct cli invocation)
         puts("memstair " MEMSTAIR_VERSION);
         return EXIT_DONE;
     }
+    if (strcmp(word, TWIN_COMMAND) == 0)
+        return answer_as_twin(cli);
     struct suggestion suggestion = {.word = word};
     for (cli->command = ms__commands; cli->command->name; cli->command++) {
         if (strcmp(word, cli->command->name) == 0)

@@ -6,7 +6,7 @@ int ms__command_plot(struct cli *cli)
 {
     static const char *const formats[] = {"svg", "png", "pdf", "text", NULL};
     struct plot_request request = {0};
-    const char *format_text = NULL;
+    const char *format_text = NULL, *machine_path = NULL;
     const struct option_spec specs[] = {
         {.name = "output",
          .letter = 'o',
@@ -19,6 +19,7 @@ int ms__command_plot(struct cli *cli)
                     &request.filter.kernels),
         LIST_OPTION("sizes", "draw only these sizes", &request.filter.sizes),
         LIST_OPTION("metric", "draw only these metrics", &request.filter.metrics),
+        MACHINE_OPTION("mark the caches that this survey measured", &machine_path),
     };
     int format = PICTURE_SVG, code = ms__parse_options(cli, specs, COUNT_OF(specs));
     if (code != KEEP_GOING)
@@ -29,10 +30,13 @@ int ms__command_plot(struct cli *cli)
         return ms__say(cli, EXIT_USAGE, "plot: name a folder with -o DIR, or use --format text");
     request.format = (enum picture_format)format;
 
-    struct results results = {0};
+    struct results results = {0}, machine = {0};
     struct error error;
     size_t count = 0;
     code = ms__load_operands(cli, &results);
+    if (code == KEEP_GOING)
+        code = ms__load_machine(cli, machine_path, &machine);
+    request.machine = machine.runs;
     if (code == KEEP_GOING)
         code = ms__plot(cli->suite, &results, &request, &count, &error)
                    ? EXIT_DONE
@@ -41,5 +45,6 @@ int ms__command_plot(struct cli *cli)
         ms__say(cli, code, "drew %zu figure%s; open %s/index.html", count, count == 1 ? "" : "s",
                 request.directory);
     ms__results_free(&results);
+    ms__results_free(&machine);
     return code;
 }

@@ -3,6 +3,7 @@
 #include "cli/measure.h"
 #include "findings/annotate.h"
 #include "report/one_run.h"
+#include "report/reuse_table.h"
 #include "report/sweep_table.h"
 #include "table/long.h"
 #include "table/wide.h"
@@ -16,7 +17,7 @@ enum { FORMAT_TABLE, FORMAT_CSV, FORMAT_WIDE, FORMAT_UNSET };
 
 struct settings {
     struct request request;
-    const char *label, *path;
+    const char *label, *path, *machine;
     int format;
 };
 
@@ -40,8 +41,8 @@ static int parse(struct cli *cli, struct settings *settings)
 {
     static const char *const formats[] = {"table", "csv", "wide", NULL};
     struct request *request = &settings->request;
-    const char *samples_text = NULL, *seed_text = NULL, *model = NULL, *step = NULL, *format = NULL,
-               *verbose = NULL;
+    const char *samples_text = NULL, *seed_text = NULL, *model = NULL, *reuse = NULL, *step = NULL,
+               *format = NULL, *verbose = NULL;
     const struct option_spec specs[] = {
         {.name = "sizes",
          .argument = "LIST",
@@ -71,6 +72,10 @@ static int parse(struct cli *cli, struct settings *settings)
         OPTION("model", NULL, "add modelled cache and TLB counts", &model),
         OPTION("model-caches", "LIST", "model these caches, L1 first, as in 48K:12,1M:16",
                &request->model_caches),
+        MACHINE_OPTION("model the caches and the TLB that this survey measured",
+                       &settings->machine),
+        OPTION("reuse", NULL, "model the misses at every cache size, and the conflict misses",
+               &reuse),
         OPTION("step", NULL, "add exact instruction counts by single-stepping", &step),
         {.name = "output",
          .letter = 'o',
@@ -103,7 +108,8 @@ static int parse(struct cli *cli, struct settings *settings)
     request->method.seed = (uint32_t)seed;
     request->kernels = (const char *const *)cli->operands;
     request->kernel_count = cli->operand_count;
-    request->model = model || request->model_caches;
+    request->model = model || request->model_caches || settings->machine || reuse;
+    request->method.follows_reuse = reuse != NULL;
     request->step = step != NULL;
     request->method.sample_log = verbose ? stderr : NULL;
     if (settings->path && ms__is_standard_output(settings->path)) {
@@ -149,6 +155,8 @@ static bool show(const struct settings *settings, struct run *run)
         document.is_out_of_memory = !ms__write_wide(stdout, run);
     else if (!has_report || settings->format == FORMAT_TABLE)
         ms__write_sweeps(&document, run);
+    if (format == FORMAT_TABLE && !has_report && ms__run_index(run))
+        ms__write_reuse(&document, run);
     if (has_report && fflush(stdout) == 0 &&
         !write_report(format == FORMAT_TABLE ? stdout : stderr, settings->request.suite, run))
         return false;
@@ -220,8 +228,13 @@ int ms__command_run(struct cli *cli)
     struct settings settings = {.request = ms__default_request(cli), .format = FORMAT_UNSET};
     char *command = ms__command_text(cli);
     int code = command ? parse(cli, &settings) : ms__say(cli, EXIT_FAILED, "out of memory");
+    struct results machine = {0};
+    if (code == KEEP_GOING)
+        code = ms__load_machine(cli, settings.machine, &machine);
+    settings.request.machine = machine.runs;
     if (code == KEEP_GOING)
         code = run_job(cli, &settings, command);
+    ms__results_free(&machine);
     free(command);
     return code;
 }

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "suite/values.h"
+#include "sweep/modelled_rows.h"
 #include "sweep/unused_options.h"
 
 #include <math.h>
@@ -43,6 +44,11 @@ void ms__notices_print(const struct cli *cli, const struct notices *notices)
 
 void ms__explain_events(const struct cli *cli, const struct job *job)
 {
+    if (job->is_traced) {
+        ms__say(cli, KEEP_GOING,
+                "this is a traced build, so it gives modelled counts and no times");
+        return;
+    }
     struct notices notices = {0};
     const struct selection *common = &job->plans[0]->selection;
     for (size_t plan = 0; plan < job->plan_count; plan++) {
@@ -116,6 +122,9 @@ static void warn_of_each_point(const struct cli *cli, const struct job *job)
                     "a thread was moved to another CPU; it was moved back, and that slice dropped",
                     NULL);
             ms__notice(&notices, "the model", &point->modelled.outcome);
+            if (job->request.model && job->harness.geometry.lacks_last_cache &&
+                point->modelled.was_tried && point->modelled.outcome.status == STATUS_OK)
+                ms__notice(&notices, "LLC misses", &ms__unknown_last_cache);
             ms__notice(&notices, "--step", &point->stepped.outcome);
             if (point->lacks_descriptors)
                 ms__notice(&notices, "some events", &ms__out_of_descriptors);

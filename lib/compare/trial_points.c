@@ -41,6 +41,20 @@ static const char *respelling(const struct run *new, const struct row *old)
     return name;
 }
 
+/* The model's reason comes first, and one of its rows stands for all that it would have given. */
+static const char *why_missing(const struct run *run, const char *metrics)
+{
+    const char *why = NULL;
+    for (const struct row *row = run->skipped; row < run->skipped + run->skipped_count; row++)
+        if (row->source == SOURCE_MODEL && strcasestr(metrics, "misses") &&
+            (ms__metric_is_among(row->metric, metrics) ||
+             ms__metric_is(row->metric, "L1-dcache-load-misses")))
+            return row->note;
+        else if (row->source == SOURCE_CLOCK && ms__metric_is_among(row->metric, metrics))
+            why = row->note;
+    return why;
+}
+
 /*
  * A point that only the old program has would otherwise be a way to pass by doing less. Marks of
  * useful work may go, and so may sizes that the new program does not sweep by default.
@@ -54,6 +68,10 @@ static bool check_lost_point(const struct trial *trial, const struct row *old, s
     time.source = SOURCE_CLOCK;
     const struct row *skipped = ms__run_skipped(new, &time);
     struct word size = ms__exact_size_text(old->key.size);
+    const char *why = why_missing(new, old->metric.name);
+    if (old->source == SOURCE_MODEL && why)
+        return FAIL(error, "%s at %s: the new program, %s, gives no figure for %s: %s",
+                    old->key.name, size.text, path, old->metric.name, why);
     if (skipped)
         return FAIL(error, "%s at %s: the new program, %s, skips it: %s", old->key.name, size.text,
                     path, skipped->note);
@@ -71,8 +89,13 @@ static bool check_lost_point(const struct trial *trial, const struct row *old, s
 static bool refuse_metric(const struct trial *trial, struct error *error)
 {
     const char *metrics = trial->question.filter.metrics;
+    const struct run *old = trial->first_look.runs;
+    const char *why = why_missing(old, metrics ? metrics : "ns");
+    if (why)
+        return REFUSE(error, "the old program gives no figure for %s: %s", metrics ? metrics : "ns",
+                      why);
     struct suggestion suggestion = {.word = metrics ? metrics : "ns"};
-    for (struct curve curve = {0}; ms__curve_next(trial->first_look.runs, &curve);)
+    for (struct curve curve = {0}; ms__curve_next(old, &curve);)
         ms__suggest(&suggestion, curve.rows->metric.name);
     return REFUSE(error,
                   "--metric: the old program gives no figure for '%s'%s; counts may need "

@@ -32,7 +32,7 @@ enum trigger {
 /* Whether something is counted and, if not, the cause and any remedy. */
 struct outcome {
     enum status status;
-    char cause[112];
+    char cause[176];
     const char *remedy; /* may be NULL */
 };
 

@@ -19,6 +19,8 @@ struct method {
     const char *cpus; /* a list, or NULL for all that are allowed */
     unsigned samples; /* over all the visits to a point */
     bool is_brisk; /* samples and warm-ups take half as long, and most points get half the visits */
+    bool models_briskly; /* in a short slice, after a bounded wait for the caches to fill */
+    bool follows_reuse;
     uint32_t seed;
     const struct perf_calls *calls;
     const char *root;
@@ -68,9 +70,8 @@ struct visit {
     bool is_alone; /* it retakes a pair that was timed beside others */
 };
 
-/* The three ways of visiting a point. Each leaves its figures in the point. */
+/* Each leaves its figures in the point, as ms__visit_modelled() does. */
 bool ms__visit_timed(const struct visit *visit, unsigned samples, struct error *error);
-bool ms__visit_modelled(const struct visit *visit, struct error *error);
 bool ms__visit_stepped(const struct visit *visit, struct error *error);
 
 /* Gives the point the outcome of a count that would take too many single steps. */

@@ -5,7 +5,7 @@
 #include "harness/arena.h"
 #include "harness/loop_choice.h"
 #include "harness/tally.h"
-#include "model/model.h"
+#include "model/reading.h"
 #include "suite/suite.h"
 
 /* What the points of one curve share: everything in their key but the size. */
@@ -39,15 +39,22 @@ enum fixed_metric {
 struct modelled {
     bool was_tried;
     struct outcome outcome;
-    struct model_counts counts;
-    double ops;
+    struct model_figures figures;
     uint64_t page_bytes;
+    uint64_t own_bytes; /* that the kernel touched outside its arena */
+    bool footprint_is_estimated;
 };
 
 struct stepped {
     bool was_tried;
     struct outcome outcome;
     double instructions_per_op;
+};
+
+struct fixture {
+    void *built; /* or NULL */
+    ms_release_fn *release;
+    bool is_new; /* the last visit built it */
 };
 
 struct point {
@@ -58,7 +65,7 @@ struct point {
     uint64_t bytes, arena_bytes; /* for one thread: as asked for, and in whole pages */
     uint64_t background_bytes, background_arena_bytes; /* the same, for a background thread */
     uint64_t ops, steps;                               /* in one thread's execution */
-    bool is_traced;
+    bool is_annotated, has_fixture;
     struct outcome outcome; /* not ok if the point is left out */
 
     /* What its visits found. */
@@ -76,8 +83,9 @@ struct point {
     uint64_t slice_steps;    /* as the last visit left it calibrated */
     bool lacks_descriptors;  /* some thread could not open its counters for want of them */
     struct loop_choice loop_choice;
-    bool was_declined;     /* at its last timed visit */
-    struct tally *tallies; /* NULL until it is visited */
+    bool was_declined;        /* at its last timed visit */
+    struct tally *tallies;    /* NULL until it is visited */
+    struct fixture *fixtures; /* by thread */
     struct modelled modelled;
     struct stepped stepped;
 };

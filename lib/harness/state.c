@@ -1,9 +1,11 @@
 #include "harness/state.h"
 
 #include "base/array.h"
+#include "model/hooks.h"
 
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* SplitMix64's output function. */
@@ -63,7 +65,8 @@ bool ms__state_call(ms_state *state, struct error *error)
                 state->pace ? "ms_background" : "ms_next");
     if (state->next && !state->pace && (state->ops != point->ops || state->steps != point->steps))
         ms_fail(state,
-                "its work differs from that of its first call; call ms_work() before ms_alloc()");
+                "its work differs from that of its first call; call ms_work() before ms_alloc()%s",
+                ms__traced_build().is_traced ? ", or rebuild a stale program" : "");
     if (!*state->failure.text || state->declined)
         return true;
     /* Before anything runs, all that a kernel can object to is what it was asked. */
@@ -80,6 +83,9 @@ void ms__state_take_refusal(const ms_state *state, struct outcome *outcome)
 
 bool ms__harness_declare(const struct harness *harness, struct point *point, struct error *error)
 {
+    point->fixtures = calloc(point->setup->threads, sizeof *point->fixtures);
+    if (!point->fixtures)
+        return FAIL_NO_MEMORY(error);
     ms_state state = ms__state_bare(harness, point, 0, 0);
     if (!ms__state_call(&state, error))
         return false;
@@ -88,7 +94,8 @@ bool ms__harness_declare(const struct harness *harness, struct point *point, str
     point->steps = state.steps;
     point->bytes = state.bytes;
     point->arena_bytes = state.arena_bytes;
-    point->is_traced = state.asked_for_trace;
+    point->is_annotated = state.asked_for_trace;
+    point->has_fixture = state.asked_for_fixture;
     point->options_read = state.options_read;
     if (!has_background(point->setup) || state.declined)
         return true;

@@ -16,7 +16,8 @@ enum {
     MOST_CHOICE_LAPS = 20,
     LEAST_WARM_UP_NS = 500000,
     FIRST_WARM_UP_NS = 2000000, /* vector units take this long to wake for a new kind of work */
-    WARM_UP_BYTES_PER_NS = 8,   /* a slow machine's memory bandwidth */
+    MISS_NS = 100,
+    WARM_UP_BYTES_PER_NS = 8, /* a slow machine's memory bandwidth */
 };
 
 /* It covers any threads that the kernel has started itself. */
@@ -311,6 +312,12 @@ struct pacer ms__first_pace(const struct visit *visit)
     };
     if (visit->point->setup->kernel->flags & MS_WARMS_ITSELF) {
         pacer.warm_up_ns = LEAST_SAMPLE_NS / haste;
+    } else if (visit->point->fixtures[0].built || visit->point->has_fixture) {
+        /* No set-up has just touched its data, which may have to come back one miss at a time. */
+        const struct machine *machine = &visit->harness->pmu.machine;
+        pacer.warm_up_steps = visit->point->ops > 1 ? pacer.warm_up_steps : UINT64_MAX;
+        pacer.warm_up_ns =
+            ms__machine_last_cache_bytes(machine) / ms__machine_line_bytes(machine) * MISS_NS;
     } else if (visit->previous_size == 0) {
         pacer.warm_up_steps = UINT64_MAX;
         pacer.warm_up_ns = MAX(pacer.warm_up_ns, FIRST_WARM_UP_NS / haste);

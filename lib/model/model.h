@@ -4,51 +4,73 @@
  */
 #pragma once
 
-#include "machine/machine.h"
+#include "model/addresses.h"
+#include "model/geometry.h"
+#include "model/reuse.h"
 
-struct geometry {
-    size_t levels;
-    uint64_t line_bytes;
-    struct cache caches[CACHE_LEVELS];
-    uint64_t tlb_entries, tlb_ways;
-    bool ways_are_assumed, is_measured;
-};
-
-/* "48K:12,1M:16", L1 first. */
-bool ms__geometry_parse(const char *text, uint64_t line_bytes, struct geometry *geometry,
-                        struct error *error);
-
-/* The machine's own caches. `levels` is 0 if it does not give their sizes. */
-struct geometry ms__geometry_of(const struct machine *machine);
-
-/*
- * Gives a level its measured capacity, with its measured ways unless those are 0. A figure that
- * cannot be modelled, or that leaves the level no larger than the one before, changes nothing.
- */
-void ms__geometry_resize(struct geometry *geometry, size_t level, uint64_t bytes, uint64_t ways);
+/* The TLB is counted as one more level. */
+enum { TLB = CACHE_LEVELS, MODEL_LEVELS };
+enum access_kind { LOADS, STORES, ACCESS_KINDS };
+enum { LEAST_REUSE_BYTES = 4096, CONFLICT_LEVELS = 2 };
 
 struct lru_sets {
     uint64_t sets, ways;
     uint32_t *tags; /* each set has its most recent tag first; 0 is an empty way */
 };
 
-/* Index 0 is for loads and 1 for stores. */
 struct model_counts {
-    uint64_t accesses[2], misses[CACHE_LEVELS][2], tlb_misses[2];
+    uint64_t accesses[ACCESS_KINDS], misses[MODEL_LEVELS][ACCESS_KINDS];
+    /* Those of the misses that filled an empty way. In a longer run they might have been hits. */
+    uint64_t cold[MODEL_LEVELS][ACCESS_KINDS];
+    /* Uses of a line, by how many of the fully associative caches they missed. */
+    uint64_t by_reuse[MAX_REUSE_SIZES + 1];
 };
 
 struct ms_trace {
     size_t levels;
     int line_shift, page_shift;
-    uintptr_t base; /* addresses count from here, so results do not depend on where memory lands */
-    struct lru_sets caches[CACHE_LEVELS], tlb;
+    /* The last two lines, by their real addresses. Going to and fro between them only changes which
+     * is newer. */
+    uint64_t recent[2];
+    bool is_second_newer; /* than the caches know */
+    bool has_one_way;     /* in L1, so that one of the two may push the other out */
+    bool finds_only_footprint;
+    struct area areas[AREAS];
+    struct lru_sets caches[MODEL_LEVELS];
     struct model_counts counts;
+    uint64_t lines_touched;    /* outside the arena */
+    struct line_table touched; /* a bit for each line */
+    struct reuse reuse;        /* has no sizes unless it was asked for */
 };
 
-/* Restart it before its first access. */
+/* Restart it before its first access, and then give it its areas. */
 bool ms__model_open(struct ms_trace *model, const struct geometry *geometry, struct error *error);
 
 /* Empties the caches and zeroes the counts. */
-void ms__model_restart(struct ms_trace *model, const void *base, uint64_t page_bytes);
+void ms__model_restart(struct ms_trace *model, uint64_t page_bytes);
+
+/* Adds fully associative caches: each power of two, and the sizes of L1 and L2. */
+void ms__model_add_reuse(struct ms_trace *model);
+
+void ms__model_use_lines(struct ms_trace *model, uint64_t first, uint64_t last,
+                         enum access_kind kind);
+
+static inline void model_access(struct ms_trace *model, uint64_t address, uint64_t bytes,
+                                enum access_kind kind)
+{
+    address = nudged(model->areas, address);
+    uint64_t line = address >> model->line_shift, last = (address + bytes - 1) >> model->line_shift;
+    model->counts.accesses[kind]++;
+    if (line == last && (line == model->recent[0] || line == model->recent[1]))
+        model->is_second_newer = line == model->recent[1];
+    else
+        ms__model_use_lines(model, line, last, kind);
+}
+
+/* The bytes of memory that a level covers when it is full, or 0 if there is no such level. */
+uint64_t ms__model_capacity(const struct ms_trace *model, size_t level);
+
+/* The memory that the model itself takes. */
+uint64_t ms__model_own_bytes(const struct ms_trace *model);
 
 void ms__model_close(struct ms_trace *model);

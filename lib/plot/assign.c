@@ -70,6 +70,7 @@ static bool is_worth_drawing(const struct subject *subject)
          (ms__metric_is(row->metric, subject->family->x_metric) ||
           (kernel &&
            ms__metric_is(row->metric, ms__kernel_property(kernel, MS_PAIR_ALONE_METRIC)))));
+    is_aside |= ms__metric_cache_bytes(row->metric) > 0 && !context->input->names_metrics;
     /* Among the values of a parameter, a zero is part of the picture. */
     if (repeats_rate || is_aside ||
         (subject->shape == SHAPE_LINES && row->key.name == row->key.kernel &&
@@ -107,7 +108,7 @@ static struct figure plain_figure(const struct subject *subject)
     struct figure figure = {
         .input = subject->context->input,
         .caption = "",
-        .marks = "",
+        .marks = strcmp(means, "bytes") == 0 ? "" : CACHES_BY_FOOTPRINT,
         .heading = "",
         .axis = row->key.size == 0            ? MS_AXIS_LINEAR
                 : strcmp(means, "bytes") == 0 ? MS_AXIS_MEMORY
@@ -194,6 +195,19 @@ static struct figure shared_figure(const struct subject *subject)
         APPEND(figure.identity, " per %s", row->per);
     if (strcmp(means, "bytes") != 0)
         APPEND(figure.identity, " by %s", *means ? means : "size");
+    return figure;
+}
+
+/* Kernels that take different room for the same size meet the caches at the same footprint. */
+static struct figure by_footprint(struct figure figure, const struct row *row)
+{
+    figure.is_by_footprint = true;
+    figure.axis = MS_AXIS_MEMORY;
+    figure.marks = "";
+    figure.rank++;
+    FORMAT(figure.identity, "%s per %s by footprint", row->metric.name, row->per);
+    APPEND(figure.title, " by footprint");
+    FORMAT(figure.x_label, "footprint (bytes)");
     return figure;
 }
 
@@ -292,7 +306,7 @@ static struct figure shaped(struct figure figure, const struct subject *subject)
 }
 
 /* A rate on several threads gets a figure of its own, with the one-thread curve to go by. */
-static size_t place_declared(const struct subject *subject, struct figure places[2])
+static size_t place_declared(const struct subject *subject, struct figure places[MOST_PLACES])
 {
     const struct row *row = subject->curve.rows;
     struct figure figure = figure_as_declared(subject);
@@ -325,7 +339,7 @@ static enum shape shape_of(const struct run_context *context, struct curve curve
 }
 
 size_t ms__figures_for_curve(const struct run_context *context, struct curve curve,
-                             struct figure places[2])
+                             struct figure places[MOST_PLACES])
 {
     struct subject subject = {
         .context = context, .curve = curve, .shape = shape_of(context, curve)};
@@ -342,5 +356,9 @@ size_t ms__figures_for_curve(const struct run_context *context, struct curve cur
         return 1;
     places[0].is_spare = true;
     places[1] = shaped(shared_figure(&subject), &subject);
-    return 2;
+    if (places[1].axis != MS_AXIS_BINARY || subject.shape != SHAPE_LINES ||
+        !is_speed(curve.rows->metric) || curve.rows->bytes == curve.rows[curve.count - 1].bytes)
+        return 2;
+    places[2] = by_footprint(places[1], curve.rows);
+    return 3;
 }

@@ -15,6 +15,8 @@ struct run_context {
 
 struct run_context ms__run_context_of(const struct plot_input *input, const struct run *run);
 
+enum { MOST_PLACES = 3 };
+
 /* Describes the curve's figures, with no lines in them, and returns how many there are. */
 size_t ms__figures_for_curve(const struct run_context *context, struct curve curve,
-                             struct figure places[2]);
+                             struct figure places[MOST_PLACES]);

@@ -6,6 +6,7 @@
 
 struct plot_request {
     struct filter filter;
+    const struct run *machine;  /* whose caches to mark, or NULL for those of the first run */
     enum picture_format format; /* text is printed as well */
     const char *directory;      /* NULL to write no file */
 };

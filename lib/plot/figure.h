@@ -5,17 +5,22 @@
 
 enum { COLOURS = 8, MOST_GREY_RUNS = 32, MAX_FIGURES = 2000 };
 
+/* Among a figure's marks, this stands for the sizes at which the footprint fills each cache. */
+#define CACHES_BY_FOOTPRINT "caches"
+
 /* Figures of events come after all the others. */
 enum { FIRST_EVENT_RANK = 1000 };
 
 struct plot_input {
     const ms_suite *suite;
     const struct results *results;
-    const ms_report *report; /* the first run's, for the marks */
+    const ms_report *report;  /* the first run's */
+    const ms_report *machine; /* for the marks: that one, or another survey's */
     /* The runs that get a colour, a band and a name. The rest, or an even sample of them, are drawn
      * thin and grey. */
     const struct run *highlights[COLOURS];
     size_t highlight_count;
+    bool names_metrics; /* the user chose the metrics */
     bool joins_kernels; /* the user chose the kernels, so they share their figures */
 };
 
@@ -41,8 +46,9 @@ static inline bool has_cells(enum shape shape)
 struct line {
     const struct run *run;
     struct curve curve;
-    bool continues; /* it differs from the line before only in the figure's parameter */
-    int colour;     /* from 1; 0 for grey */
+    bool continues;  /* it differs from the line before only in the figure's parameter */
+    char title[128]; /* in the key; "" to make one from its rows */
+    int colour;      /* from 1; 0 for grey */
 };
 
 struct figure {
@@ -59,8 +65,10 @@ struct figure {
     bool is_count;         /* of events or a ratio, which may be 0, so its y axis is linear */
     bool draws_best;       /* its lines follow the best samples and not the medians */
     bool is_declared;
-    bool is_spare;      /* it repeats part of another figure, so the page leaves it out */
-    struct row *ratios; /* for the figure of one run over another, the rows of its lines */
+    bool is_spare;        /* it repeats part of another figure, so the page leaves it out */
+    bool is_ratio;        /* of one run over another */
+    bool is_by_footprint; /* which stands in for the size */
+    struct row *own_rows; /* of its lines, where those are worked out and not a run's; or NULL */
     int rank;
     struct line *lines;
     size_t line_count, line_capacity;

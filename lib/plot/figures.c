@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "plot/assign.h"
 #include "plot/ratio_figure.h"
+#include "plot/reuse_figure.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,7 +43,7 @@ static int colour_of_run(const struct plot_input *input, const struct run *run)
 static bool add_curve(struct figures *figures, const struct run_context *context,
                       struct curve curve, struct error *error)
 {
-    struct figure places[2];
+    struct figure places[MOST_PLACES];
     for (size_t i = 0, count = ms__figures_for_curve(context, curve, places); i < count; i++) {
         /* A heat map holds one run, so a fleet gets them only for the runs that it names. */
         if (has_cells(places[i].shape) && colour_of_run(context->input, context->run) == 0)
@@ -95,7 +96,8 @@ static bool has_only_zeros(const struct figure *figure)
 /* A shared figure that only one kernel turned out to be on gives way to that kernel's own. */
 static bool gives_way(struct figures *figures, const struct figure *shared)
 {
-    if (shared->is_declared || shared->is_spare || has_several_kernels(shared))
+    if (shared->is_declared || shared->is_spare || shared->is_by_footprint ||
+        has_several_kernels(shared))
         return false;
     for (struct figure *own = figures->items; own < figures->items + figures->count; own++)
         if (own->is_spare && own->lines->curve.rows == shared->lines->curve.rows) {
@@ -109,7 +111,7 @@ static bool gives_way(struct figures *figures, const struct figure *shared)
 static bool is_needless(const struct figure *figure)
 {
     const struct key *key = &figure->lines->curve.rows->key;
-    return has_only_zeros(figure) ||
+    return has_only_zeros(figure) || (figure->is_by_footprint && !has_several_kernels(figure)) ||
            (figure->is_spare && (key->name != key->kernel || figure->input->joins_kernels));
 }
 
@@ -220,6 +222,8 @@ bool ms__figures_build(struct figures *figures, const struct plot_input *input, 
             return false;
     }
     prune(figures);
+    if (!ms__add_reuse_figures(figures, input))
+        return FAIL_NO_MEMORY(error);
     if (figures->count == 0)
         return FAIL(error, "there is nothing to draw: every figure in the file is 0");
     if (input->results->count == 2 && !ms__add_ratio_figure(figures, input))
@@ -228,7 +232,7 @@ bool ms__figures_build(struct figures *figures, const struct plot_input *input, 
          figure++) {
         if (figure->shape == SHAPE_BY_PARAMETER)
             join_lines(figure);
-        if (!figure->ratios)
+        if (!figure->own_rows)
             colour_lines(figure);
         name_figure(figures, figure);
     }
@@ -240,7 +244,7 @@ void ms__figures_free(struct figures *figures)
 {
     for (size_t i = 0; i < figures->count; i++) {
         free(figures->items[i].lines);
-        free(figures->items[i].ratios);
+        free(figures->items[i].own_rows);
     }
     free(figures->items);
     *figures = (struct figures){0};

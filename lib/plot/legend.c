@@ -1,10 +1,7 @@
 #include "plot/legend.h"
 
 #include "base/array.h"
-#include "base/lists.h"
 
-#include <ctype.h>
-#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -47,6 +44,10 @@ void ms__line_title(const struct figure *figure, const struct line *line, char *
                     size_t capacity)
 {
     const struct row *row = line->curve.rows;
+    if (*line->title) {
+        ms__format(title, capacity, "%s", line->title);
+        return;
+    }
     struct phrase name = ms__name_without(&row->key, figure->parameter.text);
     bool metrics_differ = false, kernels_differ = false, names_differ = false,
          threads_differ = false;
@@ -61,7 +62,7 @@ void ms__line_title(const struct figure *figure, const struct line *line, char *
         any_is_bare |= !strchr(other_name.text, '=');
     }
     *title = '\0';
-    if (is_overlay(figure->input) && !figure->ratios)
+    if (is_overlay(figure->input) && !figure->is_ratio)
         add_part(title, capacity, line->run->name);
     /* Where all the lines are one kernel's, its parameters say enough. */
     bool drops_kernel =
@@ -93,36 +94,4 @@ size_t ms__key_rows(const struct figure *figure)
         entries++;
     }
     return howmany(entries + has_others, MAX(letters_across / (longest + letters_in_sample), 1));
-}
-
-static bool find_mark(const ms_report *report, const char *name, struct mark *mark)
-{
-    const struct finding *finding = ms__finding(report, name);
-    bool is_measured = finding && !isnan(finding->estimate.value);
-    uint64_t advertised;
-    if (!is_measured && !ms__size_parse(ms__run_fact(report->run, name), &advertised))
-        return false;
-    mark->position = is_measured ? finding->estimate.value : (double)advertised;
-    const char *unit = finding ? finding->unit : strstr(name, "-bytes") ? "bytes" : "";
-    bool is_bytes = strcmp(unit, "bytes") == 0;
-    *mark->title = '\0';
-    if (is_bytes && name[0] == 'l' && isdigit((unsigned char)name[1]))
-        FORMAT(mark->title, "L%c%s ", name[1], name[2] == 'i' ? "I" : "");
-    APPEND(mark->title, "%s",
-           ms__estimate_text((ms_estimate){mark->position, NAN, NAN}, unit).text);
-    if (!is_bytes && *unit)
-        APPEND(mark->title, " %s", unit);
-    mark->is_advertised = !is_measured;
-    return true;
-}
-
-size_t ms__figure_marks(const struct figure *figure, struct mark marks[MAX_MARKS])
-{
-    size_t count = 0;
-    const char *names = figure->marks;
-    if (!*names && figure->axis == MS_AXIS_MEMORY)
-        names = "l1d-bytes,l2-bytes,l3-bytes,l4-bytes";
-    while (names && count < MAX_MARKS)
-        count += find_mark(figure->input->report, ms__take_item(&names).text, &marks[count]);
-    return count;
 }

@@ -152,7 +152,7 @@ static size_t find_lead(const struct figures *figures)
 static const char *heading_of(const struct page_figures *shown, size_t index)
 {
     const struct figure *figure = &shown->figures[index];
-    if (figure->is_spare || figure->ratios || index == shown->lead)
+    if (figure->is_spare || figure->is_ratio || index == shown->lead)
         return NULL;
     if (figure->rank >= FIRST_EVENT_RANK)
         return "Events";
@@ -218,7 +218,7 @@ static void write_top(const struct page_figures *shown, const struct page *page)
     if (shown->lead < shown->count)
         write_figure(shown, shown->lead);
     for (size_t i = 0; i < shown->count; i++)
-        if (shown->figures[i].ratios && i != shown->lead)
+        if (shown->figures[i].is_ratio && i != shown->lead)
             write_figure(shown, i);
     fputs("</div>\n", out);
 }
@@ -249,7 +249,8 @@ void ms__page_write(FILE *out, const struct page *page, const struct figures *fi
             "</main>\n<footer>Drawn by memstair. Lines are medians unless the axis says otherwise, "
             "and bands run from the least sample to the greatest. Dashed lines are modelled, not "
             "measured. Cache levels are from the best samples.%s</footer>\n</body>\n</html>\n",
-            page->results->count > 1 ? " The caches marked are those of the first run, and ranges "
-                                       "in brackets after a ratio are 95% intervals."
-                                     : "");
+            page->results->count > 1
+                ? " The caches marked are those of the first run or of --machine, and ranges "
+                  "in brackets after a ratio are 95% intervals."
+                : "");
 }

@@ -79,11 +79,12 @@ bool ms__add_ratio_figure(struct figures *figures, const struct plot_input *inpu
                                 "Above 1 the second machine is slower, and below 1 it is faster.",
                             .marks = "",
                             .heading = "",
-                            .ratios = calloc(runs->count + 1, sizeof(struct row)),
+                            .is_ratio = true,
+                            .own_rows = calloc(runs->count + 1, sizeof(struct row)),
                             .lines = calloc(MOST_LINES, sizeof(struct line))};
     FORMAT(figure.title, "Time of %s over %s", runs[1].name, runs[0].name);
-    bool ok = figure.ratios && figure.lines;
-    for (struct row *rows = figure.ratios; ok && figure.line_count < MOST_LINES;) {
+    bool ok = figure.own_rows && figure.lines;
+    for (struct row *rows = figure.own_rows; ok && figure.line_count < MOST_LINES;) {
         struct curve curve = next_curve(&figure);
         if (curve.count == 0)
             break;
@@ -96,7 +97,7 @@ bool ms__add_ratio_figure(struct figures *figures, const struct plot_input *inpu
     if (figure.line_count > 0) {
         items[figures->count++] = figure;
     } else {
-        free(figure.ratios);
+        free(figure.own_rows);
         free(figure.lines);
     }
     return ok;

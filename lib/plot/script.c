@@ -4,6 +4,7 @@
 #include "base/printable.h"
 #include "findings/matrix_curves.h"
 #include "plot/legend.h"
+#include "plot/marks.h"
 #include "scripts.h"
 
 #include <ctype.h>
@@ -49,6 +50,8 @@ struct bounds {
 
 static double x_of(const struct figure *figure, const struct row *row)
 {
+    if (figure->is_by_footprint)
+        return (double)row->bytes / row->key.threads;
     return figure->shape == SHAPE_BY_PARAMETER
                ? ms__name_number(row->key.name, figure->parameter.text)
                : (double)row->key.size;
@@ -69,8 +72,8 @@ static double y_of(const struct figure *figure, const struct row *row)
 
 static bool is_drawable(const struct figure *figure, const struct row *row)
 {
-    bool has_place =
-        row->key.size > 0 || figure->axis == MS_AXIS_LINEAR || figure->shape == SHAPE_BY_PARAMETER;
+    bool has_place = x_of(figure, row) > 0 || figure->axis == MS_AXIS_LINEAR ||
+                     figure->shape == SHAPE_BY_PARAMETER;
     return has_place && (figure->is_count || y_of(figure, row) > 0);
 }
 
@@ -307,7 +310,7 @@ void ms__script_write(FILE *out, const struct figure *figure, const char *termin
     fprintf(out, "is_text = %d; is_heat_map = %d; x_is_log = %d; x_is_binary = %d; y_is_log = %d\n",
             is_text, is_heat_map, figure->axis != MS_AXIS_LINEAR, figure->axis < MS_AXIS_LOG,
             !figure->is_count);
-    fprintf(out, "is_ratio = %d; key_is_below = %d\n", figure->ratios != NULL,
+    fprintf(out, "is_ratio = %d; key_is_below = %d\n", figure->is_ratio,
             strncmp(terminal, "svg", 3) == 0);
     fprintf(out, "y_is_root = %d\n", !is_text && has_root_axis(figure));
     fprintf(out, "x_is_metric = %d\n", has_x_metric(figure));

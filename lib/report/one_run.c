@@ -3,6 +3,7 @@
 #include "findings/noise.h"
 #include "report/curve_table.h"
 #include "report/node_table.h"
+#include "report/reuse_table.h"
 #include "text/csv.h"
 
 #include <math.h>
@@ -186,6 +187,7 @@ void ms__write_findings(struct document *document, const ms_report *report)
         ms__document_gap(document);
     ms__document_table(document, &table);
     ms__write_node_tables(document, report->run);
+    ms__write_reuse(document, report->run);
 }
 
 void ms__write_report(struct document *document, const ms_report *report)

@@ -25,10 +25,23 @@ static void add_spread(struct text_table *table, const struct row *row)
         ms__add_cell(table, "%s", "");
 }
 
-/* The model's one ratio says nothing that its counts do not. */
-static bool is_modelled_ratio(const struct row *row)
+/* The model's one ratio says nothing that its counts do not, and reuse has a table of its own. */
+static bool is_left_out(const struct row *row)
 {
-    return row->source == SOURCE_MODEL && row->metric.unit == UNIT_RATIO;
+    return row->source == SOURCE_MODEL &&
+           (row->metric.unit == UNIT_RATIO || ms__metric_cache_bytes(row->metric) > 0 ||
+            strstr(row->metric.name, CONFLICT_METRIC));
+}
+
+/* The model finds the footprint of a kernel that allocates for itself. Others follow their size. */
+static bool shows_footprint(struct span span)
+{
+    for (const struct row *row = &span.run->rows[span.first]; row < &span.run->rows[span.end];
+         row++)
+        if (row->source == SOURCE_MODEL && row_has_figures(row) &&
+            row->bytes % MAX(row->key.size, 1) != 0)
+            return true;
+    return false;
 }
 
 static void write_point(struct document *document, struct span span)
@@ -39,7 +52,7 @@ static void write_point(struct document *document, struct span span)
     ms__add_cell(&table, "per %s", rows[span.first].per);
     ms__add_cells(&table, "stddev|min|max|total|");
     for (const struct row *row = &rows[span.first]; row < &rows[span.end]; row++) {
-        if (is_modelled_ratio(row))
+        if (is_left_out(row) && !strstr(row->metric.name, CONFLICT_METRIC))
             continue;
         bool is_rate = row->metric.unit == UNIT_RATIO || row->metric.unit == UNIT_GB_S;
         ms__add_cell(&table, "%s", ms__row_heading(row).text);
@@ -57,6 +70,9 @@ static void write_point(struct document *document, struct span span)
                                                    : "");
     }
     ms__document_table(document, &table);
+    if (shows_footprint(span))
+        ms__document_say(document, "Its footprint is %s.",
+                         ms__size_text((double)rows[span.first].bytes).text);
 }
 
 /* The cache or TLB whose modelled misses of this kind the row counts, or "". */
@@ -64,7 +80,7 @@ static struct word missed_level(const struct row *row, const char *kind)
 {
     struct word level = {""};
     const char *name = row->metric.name;
-    if (row->source == SOURCE_MODEL && !is_modelled_ratio(row) && strstr(name, kind))
+    if (row->source == SOURCE_MODEL && !is_left_out(row) && strstr(name, kind))
         FORMAT(level.text, "%.*s", (int)strcspn(name, "-"), name);
     return level;
 }
@@ -110,10 +126,11 @@ static void write_columns(struct document *document, struct span span,
 {
     char layout[MAX_TABLE_COLUMNS + 1] = "";
     bool has_time = strcmp(columns[0]->metric.name, "ns") == 0;
-    memset(layout, 'r', 1 + count + has_time);
+    bool has_footprint = shows_footprint(span);
+    memset(layout, 'r', 1 + count + has_time + has_footprint);
     APPEND(layout, "n");
     struct text_table table = {.layout = layout};
-    ms__add_cell(&table, "size");
+    ms__add_cells(&table, has_footprint ? "size|footprint" : "size");
     for (size_t column = 0; column < count; column++) {
         ms__add_cell(&table, "%s", heading_of(columns[column]).text);
         if (column == 0 && has_time)
@@ -126,6 +143,9 @@ static void write_columns(struct document *document, struct span span,
         const char *comment = row_has_figures(point) ? "" : point->note;
         length = ms__point_length(span.run, first);
         ms__add_cell(&table, "%s", ms__exact_size_text(point->key.size).text);
+        if (has_footprint)
+            ms__add_cell(&table, "%s",
+                         point->bytes > 0 ? ms__size_text((double)point->bytes).text : "-");
         for (size_t column = 0; column < count; column++) {
             const struct row *row = ms__point_find(point, length, columns[column]);
             row = row ? row : &blank;
@@ -148,7 +168,7 @@ struct asides {
 /* Says whether the column is dealt with, and so stays out of the table. */
 static bool set_aside(struct asides *asides, struct span span, const struct row *column)
 {
-    if (is_modelled_ratio(column) || *missed_level(column, STORE_MISSES).text)
+    if (is_left_out(column) || *missed_level(column, STORE_MISSES).text)
         return true;
     struct extent extent = extent_of(span, column);
     if (column->source == SOURCE_MODEL && !*missed_level(column, LOAD_MISSES).text) {
@@ -180,8 +200,8 @@ static void write_sweep(struct document *document, struct span span)
         if (!set_aside(&asides, span, columns[i]))
             columns[count++] = columns[i];
 
-    /* A table also has the size, the stddev and the note. */
-    const size_t most_columns = MAX_TABLE_COLUMNS - 3;
+    /* A table also has the size, the footprint, the stddev and the note. */
+    const size_t most_columns = MAX_TABLE_COLUMNS - 4;
     for (size_t first = 0; first < count; first += most_columns) {
         if (first > 0)
             ms__document_gap(document);

@@ -12,7 +12,8 @@ struct request {
     size_t kernel_count;        /* 0 asks for the survey */
     const char *parameters;     /* as in "stride=8,64/pages=huge" */
     const char *sizes, *threads, *events, *pages, *model_caches;
-    uint32_t options_given; /* a bit for each of the suite's options that the user gave */
+    const struct run *machine; /* a survey, whose caches the model takes; or NULL */
+    uint32_t options_given;    /* a bit for each of the suite's options that the user gave */
     bool model, step;
     struct method method;
     /* May be NULL. The seconds left are NaN while they cannot be told from visits already made. */
@@ -40,6 +41,7 @@ struct job {
     size_t sweep_count, sweep_capacity;
     struct point *visited; /* the one whose kernel is running, unless several are; or NULL */
     double other_load; /* the share of the machine's CPU time that others took meanwhile, or NaN */
+    bool is_traced;    /* the program is a traced build, which only models */
     bool is_complete;  /* it ran to its end */
 };
 
@@ -56,6 +58,9 @@ bool ms__job_run(struct job *job, struct error *error);
 
 /* Adds a row for each figure, measured or not, of each point that was reached. */
 bool ms__job_rows(struct job *job, struct results *results, struct run *run);
+
+/* What those rows show. The report borrows from `results`; free both, even after a failure. */
+bool ms__job_report(struct job *job, struct results *results, ms_report *report);
 
 /* Adds a run with the job's facts and rows. `label` may be NULL. NULL if out of memory. */
 struct run *ms__job_record(struct job *job, struct results *results, const char *label,

@@ -1,11 +1,37 @@
 #include "sweep/measured_caches.h"
 
-#include "findings/collect.h"
+#include "findings/recorded.h"
 
-static uint64_t whole(const ms_report *report, const char *name)
+#include <strings.h>
+
+enum { LEAST_TLB_ENTRIES = 64, MOST_TLB_ENTRIES = 1 << 20 };
+
+static uint64_t whole(double value)
 {
-    double value = ms_recall(report, name).value;
     return value >= 1 && value <= (double)MAX_SIZE ? (uint64_t)value : 0;
+}
+
+static uint64_t of_level(const ms_report *report, size_t level, const char *what)
+{
+    return whole(ms_recall(report, ms__level_finding(&report->hierarchy, level, what).text).value);
+}
+
+static uint64_t advertised(const struct run *run, const char *name)
+{
+    uint64_t number;
+    return ms__size_parse(ms__run_fact(run, name), &number) ? number : 0;
+}
+
+static struct geometry advertised_geometry(const struct run *run)
+{
+    struct machine machine = {
+        .hypervisor = strcasecmp(ms__run_fact(run, "hypervisor"), "yes") == 0 ? "yes" : ""};
+    for (int level = 0; level < CACHE_LEVELS; level++)
+        machine.caches[level].bytes = ms__run_advertised_bytes(run, level + 1);
+    machine.caches[0].line_bytes = advertised(run, "line-bytes");
+    machine.caches[0].ways = advertised(run, "l1d-ways");
+    machine.caches[1].ways = advertised(run, "l2-ways");
+    return ms__geometry_of(&machine);
 }
 
 static void use_findings(struct geometry *geometry, const ms_report *report)
@@ -13,14 +39,10 @@ static void use_findings(struct geometry *geometry, const ms_report *report)
     const struct hierarchy *hierarchy = &report->hierarchy;
     /* A curve that stops short of memory may have missed a level, and would misnumber the rest. */
     for (size_t level = 0; hierarchy->reaches_memory && level < hierarchy->cache_count; level++)
-        ms__geometry_resize(geometry, level,
-                            whole(report, ms__level_finding(hierarchy, level, "bytes").text),
-                            whole(report, ms__level_finding(hierarchy, level, "ways").text));
-    uint64_t entries = 0;
-    for (size_t i = 0; i < report->suite->description_count; i++)
-        if (report->suite->descriptions[i].role == MS_ROLE_TLB_ENTRIES)
-            entries = whole(report, report->suite->descriptions[i].name);
-    if (entries >= 64) {
+        ms__geometry_resize(geometry, level, of_level(report, level, "bytes"),
+                            of_level(report, level, "ways"));
+    uint64_t entries = whole(ms__tlb_entries(report));
+    if (entries >= LEAST_TLB_ENTRIES && entries <= MOST_TLB_ENTRIES) {
         /* The TLB's ways are not measured. Most have 8 or 12. */
         geometry->tlb_ways = entries % 3 == 0 ? 12 : 8;
         geometry->tlb_entries = entries - entries % geometry->tlb_ways;
@@ -31,12 +53,25 @@ bool ms__model_measured_caches(struct job *job, struct error *error)
 {
     struct results results = {0};
     ms_report report = {0};
-    struct run *run = ms__results_add_run(&results, "", "");
-    bool ok = run && ms__job_rows(job, &results, run) && ms__run_index(run) &&
-              ms__report_build(&report, job->request.suite, run);
+    bool ok = ms__job_report(job, &results, &report);
     if (ok)
         use_findings(&job->harness.geometry, &report);
     ms__report_free(&report);
     ms__results_free(&results);
     return ok || FAIL_NO_MEMORY(error);
+}
+
+bool ms__model_machine(struct geometry *geometry, const ms_suite *suite, const struct run *run,
+                       struct error *error)
+{
+    ms_report report;
+    bool ok = ms__machine_report(&report, suite, run) || FAIL_NO_MEMORY(error);
+    *geometry = advertised_geometry(run);
+    if (ok)
+        use_findings(geometry, &report);
+    ms__report_free(&report);
+    return ok &&
+           (geometry->is_measured ||
+            REFUSE(error, "--machine: the run of %s shows no cache levels; give a whole survey",
+                   run->name));
 }

@@ -1,4 +1,6 @@
+#include "model/hooks.h"
 #include "sweep/job.h"
+#include "sweep/measured_caches.h"
 
 #include "base/array.h"
 #include "sweep/survey.h"
@@ -43,9 +45,11 @@ static bool prepare(struct job *job, struct error *error)
     struct error cause;
     if (!ms__harness_open(harness, &request->method, error))
         return false;
+    if (request->machine &&
+        !ms__model_machine(&harness->geometry, request->suite, request->machine, error))
+        return false;
     if (request->model_caches &&
-        !ms__geometry_parse(request->model_caches, harness->geometry.line_bytes, &harness->geometry,
-                            &cause))
+        !ms__geometry_parse(request->model_caches, &harness->geometry, &cause))
         return REFUSE(error, "--model-caches: %s", cause.text);
     job->plans[0] =
         ms__plan_new(&harness->pmu, request->events ? request->events : "default", error);
@@ -62,7 +66,10 @@ struct job *ms__job_new(const struct request *request, struct error *error)
     }
     job->request = *request;
     job->other_load = NAN;
+    job->is_traced = ms__traced_build().is_traced;
+    job->request.model |= job->is_traced;
     job->request.method.is_brisk = job_is_survey(job);
+    job->request.method.models_briskly = !job->request.model;
     if (prepare(job, error))
         return job;
     ms__job_free(job);
@@ -75,6 +82,7 @@ static void free_sweep(struct sweep *sweep)
         for (size_t metric = 0; point->tallies && metric < metric_count(point->setup); metric++)
             free(point->tallies[metric].values);
         free(point->tallies);
+        free(point->fixtures);
     }
     free(sweep->setup.name);
     free(sweep->setup.affinities);

@@ -1,6 +1,7 @@
 /* Starts the run that a job's rows go in, with the facts about it. */
 #include "base/array.h"
 #include "base/words.h"
+#include "findings/recorded.h"
 #include "machine/facts.h"
 #include "sweep/job.h"
 
@@ -70,6 +71,24 @@ static bool add_fact(void *context, const char *name, const char *value)
     return ms__results_add_fact(target->results, target->run, name, value);
 }
 
+bool ms__job_report(struct job *job, struct results *results, ms_report *report)
+{
+    struct run *run = ms__results_add_run(results, "", "");
+    return run && ms__job_rows(job, results, run) && ms__run_index(run) &&
+           ms__report_build(report, job->request.suite, run);
+}
+
+static bool add_findings(struct job *job, struct results *results, struct run *run)
+{
+    struct results scratch = {0};
+    ms_report report = {0};
+    bool ok = ms__job_report(job, &scratch, &report) &&
+              (report.latency.count == 0 || ms__record_findings(&report, results, run));
+    ms__report_free(&report);
+    ms__results_free(&scratch);
+    return ok;
+}
+
 struct run *ms__job_record(struct job *job, struct results *results, const char *label,
                            const char *command)
 {
@@ -120,7 +139,9 @@ struct run *ms__job_record(struct job *job, struct results *results, const char 
         ok = ms__results_add_fact(results, run, facts[i][0], facts[i][1]);
     ok = ok &&
          ms__machine_facts(pmu->root, &pmu->machine, add_fact, &(struct fact_target){results, run});
-    if (!ok || !add_declarations(job, results, run) || !ms__job_rows(job, results, run))
+    if (!ok || !add_declarations(job, results, run) ||
+        (job->is_complete && job_is_survey(job) && !add_findings(job, results, run)) ||
+        !ms__job_rows(job, results, run))
         return NULL;
     /* The count stands near the top, where it survives a truncation and can expose it. */
     FORMAT(number, "%zu", run->count);

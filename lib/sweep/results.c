@@ -2,8 +2,10 @@
 #include "base/array.h"
 #include "base/words.h"
 #include "sweep/job.h"
+#include "sweep/modelled_rows.h"
 #include "table/note.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,13 +20,20 @@ struct writer {
 static const struct outcome never_ran = {
     STATUS_UNSCHEDULED, "its group never stayed on the PMU for a whole sample", NULL};
 
+/* A few lines of stack are no reason to move a point that just fills a cache out of it. */
+static uint64_t footprint_bytes(const struct point *point)
+{
+    uint64_t declared = total_bytes(point), own = point->modelled.own_bytes;
+    return own > declared / 8 ? declared + own : declared;
+}
+
 static struct row row_for(const struct writer *writer, const char *metric, enum source source)
 {
     const struct setup *setup = writer->point->setup;
     struct row row = ms__row_blank();
     row.key = (struct key){
         .name = setup->name, .size = writer->point->size, .threads = (uint16_t)setup->threads};
-    row.bytes = total_bytes(writer->point);
+    row.bytes = footprint_bytes(writer->point);
     row.pages = writer->point->pages;
     row.metric = ms__metric_named(metric);
     row.per = ms__kernel_property(setup->kernel, MS_PER);
@@ -201,53 +210,22 @@ static void add_counts(struct writer *writer)
     }
 }
 
-static void describe_model(const struct writer *writer, char *note, size_t capacity)
-{
-    const struct geometry *geometry = &writer->job->harness.geometry;
-    ms__format(note, capacity, "LRU");
-    for (size_t level = 0; level < geometry->levels; level++)
-        ms__append(note, capacity, "%c%s:%d", level ? ',' : ' ',
-                   ms__size_text((double)geometry->caches[level].bytes).text,
-                   (int)geometry->caches[level].ways);
-    ms__append(note, capacity, "%s line %d TLB %d:%d of %s; no prefetching or physical indexing",
-               geometry->ways_are_assumed ? " (ways assumed)" : "", (int)geometry->line_bytes,
-               (int)geometry->tlb_entries, (int)geometry->tlb_ways,
-               ms__size_text((double)writer->point->modelled.page_bytes).text);
-    if (geometry->is_measured)
-        ms__append(note, capacity, "; capacities as measured");
-}
-
 static void add_modelled(struct writer *writer)
 {
-    static const char *const kinds[] = {"load", "store"};
     const struct modelled *modelled = &writer->point->modelled;
-    const struct model_counts *counts = &modelled->counts;
     if (modelled->outcome.status != STATUS_OK) {
         add_missing(writer, "L1-dcache-load-misses", SOURCE_MODEL, &modelled->outcome);
         return;
     }
-    char note[256], metric[64];
-    describe_model(writer, note, sizeof note);
-    for (size_t kind = 0, levels = writer->job->harness.geometry.levels; kind < COUNT_OF(kinds);
-         kind++) {
-        FORMAT(metric, "L1-dcache-%ss", kinds[kind]);
-        add_exact(writer, metric, SOURCE_MODEL, (double)counts->accesses[kind] / modelled->ops,
-                  note);
-        for (size_t level = 0; level < levels; level++) {
-            if (level == 0 || level + 1 == levels)
-                FORMAT(metric, "%s-%s-misses", level == 0 ? "L1-dcache" : "LLC", kinds[kind]);
-            else
-                FORMAT(metric, "L%zu-%s-misses", level + 1, kinds[kind]);
-            add_exact(writer, metric, SOURCE_MODEL,
-                      (double)counts->misses[level][kind] / modelled->ops, note);
-        }
-        FORMAT(metric, "dTLB-%s-misses", kinds[kind]);
-        add_exact(writer, metric, SOURCE_MODEL, (double)counts->tlb_misses[kind] / modelled->ops,
-                  note);
-    }
-    if (counts->accesses[0] > 0)
-        add_exact(writer, "L1-dcache-load-misses/L1-dcache-loads", SOURCE_MODEL,
-                  (double)counts->misses[0][0] / (double)counts->accesses[0], note);
+    const struct geometry *geometry = &writer->job->harness.geometry;
+    struct phrase note = ms__model_note(geometry, modelled);
+    struct named_figure figures[MAX_NAMED_FIGURES];
+    for (size_t i = 0, count = ms__name_figures(geometry, &modelled->figures, figures); i < count;
+         i++)
+        if (isnan(figures[i].value))
+            add_missing(writer, figures[i].metric, SOURCE_MODEL, &ms__unknown_last_cache);
+        else
+            add_exact(writer, figures[i].metric, SOURCE_MODEL, figures[i].value, note.text);
 }
 
 static void add_point(struct writer *writer)
@@ -256,6 +234,11 @@ static void add_point(struct writer *writer)
     if (point->outcome.status != STATUS_OK) {
         add_missing(writer, "ns", SOURCE_CLOCK, &point->outcome);
         return;
+    }
+    if (writer->job->is_traced && point->modelled.was_tried) {
+        add_missing(writer, "ns", SOURCE_CLOCK,
+                    &(struct outcome){STATUS_SKIPPED, "a traced build gives no time", NULL});
+        add_modelled(writer);
     }
     if (!point_has_samples(point)) {
         if (point->refusal.status != STATUS_OK)

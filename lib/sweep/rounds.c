@@ -4,7 +4,9 @@
  */
 #include "base/array.h"
 #include "base/clock.h"
+#include "harness/fixture.h"
 #include "harness/node_memory.h"
+#include "harness/twin.h"
 #include "machine/load.h"
 #include "sweep/matrix.h"
 #include "sweep/measured_caches.h"
@@ -23,7 +25,7 @@ static bool wants_model(const struct job *job, const struct point *point)
     if (job->request.model)
         return true;
     const struct harness *harness = &job->harness;
-    if (!job_is_survey(job) || !point->is_traced || point->setup->threads > 1 ||
+    if (!job_is_survey(job) || !point->is_annotated || point->setup->threads > 1 ||
         point->bytes > 2 * ms__machine_last_cache_bytes(&harness->pmu.machine))
         return false;
     /* A point that fits the model's last cache needs little warming up. */
@@ -56,6 +58,8 @@ static bool takes_part(const struct runner *runner, const struct sweep *sweep,
         return false;
     if (runner->stage == STAGE_MODEL)
         return wants_model(job, point);
+    if (job->is_traced)
+        return false;
     if (runner->stage == STAGE_STEP)
         return job->request.step;
     return samples_now(runner, sweep, point) > 0;
@@ -131,6 +135,7 @@ static bool run_sweep(struct runner *runner, struct sweep *sweep, struct error *
         uint64_t start_ns = now_ns();
         job->visited = visit.point;
         bool ok = make_visit(runner, sweep, &visit, error);
+        ms__fixtures_trim(&job->harness, visit.point);
         job->visited = NULL;
         if (!ok) {
             ms__outcome_set(&visit.point->outcome, STATUS_SKIPPED, NULL, RUN_FAILED_HERE);
@@ -161,7 +166,7 @@ static bool run_matrix(struct runner *runner, struct sweep **sweeps, struct erro
         .samples = ms__samples_in_round(runner->job, *sweeps, NULL, runner->stage),
         .tell_done = count_pair,
         .context = runner};
-    return round.samples == 0 || ms__measure_matrix(&round, error);
+    return round.samples == 0 || runner->job->is_traced || ms__measure_matrix(&round, error);
 }
 
 static bool run_stage(struct runner *runner, struct error *error)
@@ -196,10 +201,14 @@ bool ms__job_run(struct job *job, struct error *error)
     struct runner runner = {.job = job, .progress = expect_visits(job)};
     bool ok = true;
     for (; ok && runner.stage < STAGES; runner.stage++) {
-        if (runner.stage == STAGE_MODEL && job_is_survey(job) && !job->request.model_caches)
+        if (runner.stage == STAGE_MODEL && job_is_survey(job) && !job->request.model_caches &&
+            !job->request.machine)
             ok = ms__model_measured_caches(job, error);
         ok = ok && run_stage(&runner, error);
     }
+    for (size_t i = 0; i < job->sweep_count; i++)
+        for (size_t at = 0; at < job->sweeps[i]->point_count; at++)
+            ms__fixtures_release(&job->sweeps[i]->points[at]);
     ms__arenas_release(&job->harness.arenas);
     job->other_load = ms__other_load(before);
     job->is_complete = ok && !*job->request.method.stop;

@@ -6,7 +6,7 @@ enum { SMALL_BYTES = 4 << 20, LARGE_VISITS = 3 };
 
 static bool is_large(const struct sweep *sweep, const struct point *point)
 {
-    return sweep->visits == 0 && total_bytes(point) > SMALL_BYTES;
+    return sweep->visits == 0 && (total_bytes(point) > SMALL_BYTES || point->has_fixture);
 }
 
 /* Sweeps that differ only in their pages are the two sides of a ratio, so they take turns. */

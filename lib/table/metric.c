@@ -1,5 +1,7 @@
 #include "table/metric.h"
 
+#include "base/lists.h"
+
 #include <fnmatch.h>
 #include <string.h>
 #include <strings.h>
@@ -45,4 +47,13 @@ bool ms__metric_is_among(struct metric metric, const char *names)
         names += strcspn(names, ",");
     } while (*names++);
     return false;
+}
+
+uint64_t ms__metric_cache_bytes(struct metric metric)
+{
+    uint64_t bytes;
+    return matches(REUSE_METRIC "*", metric.name) &&
+                   ms__size_parse(metric.name + strlen(REUSE_METRIC), &bytes)
+               ? bytes
+               : 0;
 }

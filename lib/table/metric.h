@@ -17,6 +17,13 @@ struct metric {
     bool higher_is_better;
 };
 
+/* The start of "misses-at-32K", and the end of "L2-conflict-misses". */
+#define REUSE_METRIC "misses-at-"
+#define CONFLICT_METRIC "-conflict-misses"
+
+/* The size of cache that such a metric names, or 0 for any other. */
+uint64_t ms__metric_cache_bytes(struct metric metric);
+
 /* The metric that the result format spells this way. It borrows the name. */
 struct metric ms__metric_named(const char *name);
 

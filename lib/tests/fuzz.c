@@ -42,6 +42,7 @@ static void use_results(struct results *results)
     ms_report report;
     struct plot_input input = {.suite = &suite,
                                .report = &report,
+                               .machine = &report,
                                .results = results,
                                .highlights = {results->runs},
                                .highlight_count = 1};
@@ -77,14 +78,14 @@ static void feed_sizes(const char *text, size_t length)
     (void)length;
     struct sizes sizes;
     struct ids ids;
-    struct geometry geometry;
+    struct geometry geometry = {.line_bytes = 64};
     struct error error;
     if (ms__sizes_parse(text, &sizes, &error))
         for (size_t i = 0; i < sizes.count; i++)
             insist(sizes.values[i] <= MAX_SIZE &&
                    (i == 0 || sizes.values[i - 1] < sizes.values[i]));
     insist(!ms__ids_parse(text, &ids) || (ids.count >= 1 && ids.count <= MAX_IDS));
-    insist(!ms__geometry_parse(text, 64, &geometry, &error) || geometry.caches[0].bytes >= 64);
+    insist(!ms__geometry_parse(text, &geometry, &error) || geometry.caches[0].bytes >= 64);
 }
 
 static void parse_events(const struct machine *machine, const char *list)

@@ -206,29 +206,6 @@ static void an_interrupt_in_any_thread_ends_the_run(void)
     CHECK(run_with(INTERRUPTS, "3", &error) == EXIT_SIGNALLED + SIGINT);
 }
 
-static void the_model_is_least_recently_used(void)
-{
-    struct geometry geometry;
-    struct ms_trace model;
-    struct error error;
-    static char memory[4096];
-    REQUIRE(ms__geometry_parse("384:2,2K:4", 64, &geometry, &error) &&
-            ms__model_open(&model, &geometry, &error));
-    ms__model_restart(&model, memory, 4096);
-    /* With three sets, lines 0, 3 and 6 share one. Using 0 again saves it, and 3 goes. */
-    const size_t lines[] = {0, 3, 0, 6, 0, 3};
-    for (size_t i = 0; i < COUNT_OF(lines); i++)
-        ms_trace_access(&model, &memory[lines[i] * 64], 4, 0);
-    ms_trace_access(&model, &memory[126], 4, 1);
-    CHECK(model.counts.misses[0][0] == 4 && model.counts.misses[1][0] == 3 &&
-          model.counts.tlb_misses[0] == 1);
-    CHECK(model.counts.accesses[1] == 1 && model.counts.misses[0][1] == 2);
-    ms__model_close(&model);
-    const char *bad[] = {"", "48K", "48K:0", "1000:3", "1M:16,48K:12", "1T:16"};
-    for (size_t i = 0; i < COUNT_OF(bad); i++)
-        CHECK(!ms__geometry_parse(bad[i], 64, &geometry, &error));
-}
-
 int main(void)
 {
     const struct test tests[] = {
@@ -239,7 +216,6 @@ int main(void)
         TEST(samples_wait_until_the_machine_has_settled),
         TEST(retakes_are_bounded_and_warm_up_again),
         TEST(every_point_gets_its_samples_in_several_rounds),
-        TEST(the_model_is_least_recently_used),
         TEST(a_failure_in_one_thread_ends_the_run),
         TEST(an_interrupt_in_any_thread_ends_the_run)};
     return run_tests(tests, COUNT_OF(tests));

@@ -57,6 +57,16 @@ void *ms_alloc(ms_state *state, uint64_t bytes);
 uint64_t ms_previous_size(const ms_state *state);
 
 /*
+ * For set-up that is slow, such as filling a container. Returns what `build` made for this point
+ * and thread. That is built once and then kept between calls, unless memory runs short, and in the
+ * end it is given to `release`. It must not lie in memory from ms_alloc().
+ * Like ms_alloc(), this gives NULL in the first call; return at once. Call ms_work() before it.
+ */
+typedef void *ms_build_fn(ms_state *state, void *arg);
+typedef void ms_release_fn(void *fixture);
+void *ms_fixture(ms_state *state, ms_build_fn *build, ms_release_fn *release);
+
+/*
  * A zeroed, page-aligned block of MS_SHARED_BYTES that all threads see, or NULL when ms_alloc()
  * would be. What one thread writes before a call to ms_next(), all see after it.
  */
@@ -116,7 +126,7 @@ __attribute__((format(printf, 2, 3))) void ms_fail(ms_state *state, const char *
 /* Says why this machine cannot measure the point. The run goes on. Return after calling it. */
 __attribute__((format(printf, 2, 3))) void ms_skip(ms_state *state, const char *format, ...);
 
-/* ---- Kernels that the cache model can follow ------------------------------------------------ */
+/* ---- Annotated kernels, which the cache model can follow with no traced build --------------- */
 
 typedef struct ms_trace ms_trace;
 

@@ -113,8 +113,10 @@ typedef struct ms_figure {
     const char *title, *x_label, *y_label, *caption;
     const char *heading; /* that it stands under on the page */
     enum ms_axis axis;
-    int draws_best;       /* lines follow the best samples and not the medians */
-    const char *marks;    /* findings to mark on the x axis, between commas */
+    int draws_best; /* lines follow the best samples and not the medians */
+    /* Findings to mark on the x axis, between commas; or "caches", for where the footprint fills
+     * each. */
+    const char *marks;
     const char *events;   /* figures that give the same word here share their figures of events */
     const char *x_metric; /* a metric of the same points to draw against, in place of the size */
 } ms_figure;

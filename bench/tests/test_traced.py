@@ -1,0 +1,288 @@
+"""Traced builds: the model of code that has no annotations."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections import OrderedDict
+from pathlib import Path
+
+import support
+from support import BUILD, TOP, build_pair, call, mean, memstair, one, parse, select
+
+CACHES = ("-e", "ns", "--samples", "1", "--model-caches", "32K:8,512K:8")
+# Each kernel's size is its bytes. `walk` repeats a fixed order of lines, which a test can follow too.
+SOURCE = r"""
+#include <memstair.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+static char global[1 << 20];
+static void *build(ms_state *state, void *arg)
+{
+    (void)arg;
+    if (getenv("LOG") && write(2, "built\n", 6) < 0)
+        abort();
+    return memset(aligned_alloc(4096, ms_size(state)), 1, ms_size(state));
+}
+static void release(void *memory)
+{
+    if (getenv("LOG") && write(2, "released\n", 9) < 0)
+        abort();
+    free(memory);
+}
+static void sweep(ms_state *state, volatile char *memory, size_t bytes, size_t stride)
+{
+    size_t at = 0;
+    for (uint64_t steps; (steps = ms_next(state)) != 0;)
+        for (; steps > 0; steps--, at = at + stride < bytes ? at + stride : 0)
+            (void)memory[at];
+}
+static void heap(ms_state *state, void *arg)
+{
+    size_t stride = ms_option_size(state, "stride") * GAP;
+    (void)arg;
+    ms_work(state, ms_size(state) / stride, ms_size(state) / stride);
+    char *memory = ms_fixture(state, build, release);
+    if (memory)
+        sweep(state, memory, ms_size(state), stride);
+}
+static void others(ms_state *state, void *of_main)
+{
+    char stack[1 << 18] = {0};
+    char *places[] = {stack, global, of_main, ms_alloc(state, 4096), malloc(1 << 19), malloc(50000)};
+    size_t sizes[] = {sizeof stack, sizeof global, 30000, 4096, 1 << 19, 50000};
+    for (uint64_t steps; (steps = ms_next(state)) != 0;)
+        for (; steps > 0; steps--) {
+            size_t place = ms_random(state, 6);
+            ((volatile char *)places[place])[ms_random(state, sizes[place])]++;
+        }
+    free(places[4]);
+    free(places[5]);
+}
+static void blocks(ms_state *state, void *arg)
+{
+    size_t half = ms_size(state) / 2, what = ms_option_size(state, "stride");
+    (void)arg;
+    ms_work(state, half / 64, 1);
+    char *memory = ms_fixture(state, build, release);
+    for (uint64_t steps; memory && (steps = ms_next(state)) != 0;)
+        while (steps--) {
+            if (what == 1) memcpy(memory, memory + half, half);
+            if (what == 2) memmove(memory, memory + half, half);
+            if (what == 3) memset(memory, 1, half);
+            if (what == 4) MS_KEEP(memcmp(memory, memory + half, half));
+            MS_KEEP(memory);
+        }
+}
+static void walk(ms_state *state, void *arg)
+{
+    (void)arg;
+    ms_work(state, 40000, 1);
+    volatile char *memory = ms_fixture(state, build, release);
+    for (uint64_t steps; memory && (steps = ms_next(state)) != 0;)
+        while (steps--)
+            for (uint64_t i = 0; i < 40000; i++)
+                (void)memory[64 * (i % 2 ? 20000 + i * i % 211 : i * i % 9973 + i % 7)];
+}
+static void *help(void *memory)
+{
+    return (void *)(long)*(volatile char *)memory;
+}
+static void threaded(ms_state *state, void *arg)
+{
+    pthread_t thread;
+    for (uint64_t steps; (steps = ms_next(state)) != 0;)
+        for (; steps > 0; steps--) {
+            for (int i = 0; i < 1 << 20; i += 16)
+                (void)((volatile char *)global)[i];
+            pthread_create(&thread, NULL, help, arg);
+            pthread_join(thread, NULL);
+        }
+}
+int main(int argc, char **argv)
+{
+    char of_main[30000] = {0};
+    ms_suite *suite = ms_suite_new();
+    ms_add_option(suite, "stride", "64", "");
+    ms_add(suite, "heap", heap, NULL, MS_EVEN_WORK);
+    ms_add(suite, "others", others, of_main, MS_EVEN_WORK);
+    ms_add(suite, "blocks", blocks, NULL, MS_EVEN_WORK);
+    ms_add(suite, "walk", walk, NULL, MS_EVEN_WORK);
+    ms_add(suite, LAST, threaded, of_main, MS_EVEN_WORK);
+    return ms_main(suite, argc, argv);
+}"""
+DEFINES = ("-DGAP=1", '-DLAST="threaded"')
+
+
+@support.needs("cc", "pkg-config")
+@support.unsanitized
+class Traced(support.Case):
+    built = None
+
+    def setUp(self):
+        super().setUp()
+        if not Traced.built:
+            Traced.built = tempfile.TemporaryDirectory()
+            (Path(Traced.built.name) / "own.c").write_text(SOURCE)
+            build_pair(Path(Traced.built.name) / "own.c", Path(Traced.built.name) / "own", *DEFINES)
+        self.program, self.twin = self.folder / "own", self.folder / "own-traced"
+        for path in (self.program, self.twin):
+            shutil.copy(Path(Traced.built.name) / path.name, path)
+
+    def model(self, *arguments, program=None, **options):
+        return parse(call(program or self.program, "run", *CACHES, *arguments, **options).stdout)
+
+    def source(self):
+        (self.folder / "own.c").write_text(SOURCE)
+        return self.folder / "own.c"
+
+    def assert_uncovered(self, words, kernel="heap"):
+        done = call(self.program, "run", kernel, "--sizes", "64K", *CACHES)
+        (row,) = select(parse(done.stdout), source="model")
+        self.assertEqual(row["mean"], "")
+        self.assertIn(words, row["note"])
+        self.assertIn(words, done.stderr)
+        self.assertGreater(mean(parse(done.stdout), metric="ns"), 0)
+
+    def test_one_run_has_times_and_the_warm_misses_of_the_loop_alone(self):
+        rows = self.model("heap", "--sizes", "16K,256K,4M")
+        for size, l1, last in ((16 << 10, 0, 0), (256 << 10, 1, 0), (4 << 20, 1, 1)):
+            self.assertGreater(mean(rows, size=size, metric="ns"), 0)
+            self.assertEqual([mean(rows, size=size, metric=f"{name}") for name in
+                              ("L1-dcache-loads", "L1-dcache-stores", "L1-dcache-load-misses", "LLC-load-misses")],
+                             [1, 0, l1, last])
+
+    def test_the_footprint_is_what_the_loop_touched(self):
+        for size, stride, expected in (("1M", 64, 1 << 20), ("1M", 256, 1 << 18), ("48M", 8, 48 << 20),
+                                       ("160M", 128, 80 << 20)):
+            rows = self.model("heap", "--sizes", size, "--stride", stride)
+            self.assertAlmostEqual(int(one(rows, metric="ns")["bytes"]) / expected, 1, delta=0.02)
+
+    def test_stack_globals_and_heap_give_the_same_counts_wherever_they_lie(self):
+        def counts(padding):
+            rows = self.model("others", "--sizes", 1, "--reuse", "--model-caches", "48K:12,640K:20,1536K:12",
+                              env={**os.environ, "PADDING": "x" * padding})
+            self.assertAlmostEqual(int(one(rows, metric="ns")["bytes"]) / ((7 << 18) + 84096), 1, delta=0.02)
+            return [(row["metric"], row["mean"]) for row in select(rows, source="model")]
+        first = counts(0)
+        self.assertGreater(float(dict(first)["L2-load-misses"]), 0.1)
+        for padding in (17, 1000, 4133, 50000):
+            self.assertEqual(counts(padding), first)
+
+    def test_the_functions_on_blocks_of_memory_are_followed(self):
+        for function, loads, stores in ((1, 1, 1), (2, 1, 1), (3, 0, 1), (4, 2, 0)):
+            rows = self.model("blocks", "--sizes", "4M", "--stride", function)
+            self.assertEqual([mean(rows, metric=f"LLC-{kind}-misses") for kind in ("load", "store")], [loads, stores])
+
+    def test_reuse_agrees_with_plain_lru_caches(self):
+        rows = self.model("walk", "--sizes", "2M", "--reuse")
+        lines = [20000 + i * i % 211 if i % 2 else i * i % 9973 + i % 7 for i in range(40000)]
+        for kib in (4, 8, 16, 32, 64, 128, 256, 512):
+            held, missed = OrderedDict(), []
+            for line in lines * 2:
+                missed.append(held.pop(line, True))
+                held[line] = False
+                if len(held) > kib * 16:
+                    held.popitem(last=False)
+            self.assertAlmostEqual(mean(rows, metric=f"misses-at-{kib}K"), sum(missed[40000:]) / 40000, places=5)
+
+    def test_conflicts_are_told_from_a_lack_of_room(self):
+        def conflicts(size, stride):
+            done = call(self.program, "run", "heap", "--sizes", size, "--stride", stride, "--reuse", *CACHES,
+                        "-o", self.folder / "out.csv")
+            rows = parse((self.folder / "out.csv").read_text())
+            return [mean(rows, metric=f"L{level}-conflict-misses") for level in (1, 2)], done.stdout
+        self.assertEqual(conflicts("4M", 64)[0], [0, 0])
+        counts, text = conflicts("4M", "64K")
+        self.assertEqual(counts, [1, 1])
+        self.assertIn("heap: conflicts cause 1.00 of 1.00 L2 misses at 4M.", text)
+
+    def test_working_sets_are_reported_and_drawn(self):
+        result = self.folder / "out.csv"
+        call(self.program, "run", "walk", "heap", "--sizes", "2M,4M", "--reuse", *CACHES, "-o", result)
+        report = memstair("report", result).stdout
+        self.assertRegex(report, r"walk +2M +\S+K +0\.\d+ +32K leaves 0\.4\d+, 1M leaves none")
+        self.assertRegex(report, r" 4M +4M +1.00 +4M leaves none")
+        (script,) = (text for text in self.plot_scripts(result) if "cache size in heap" in text)
+        self.assertIn("2097152.00 1 1 1\n4194304.00 0 0 0\n", script)
+        self.assertIn("size 4M (modelled)", script)
+
+    def test_a_traced_build_gives_no_time(self):
+        rows = self.model("heap", "--sizes", "256K", program=self.twin)
+        self.assertEqual({row["source"] for row in rows if row["mean"]}, {"model"})
+        self.assertIn("traced build", one(rows, metric="ns")["note"])
+        self.assertEqual(mean(rows, metric="L1-dcache-load-misses"), 1)
+
+    def test_a_twin_that_cannot_answer_gets_a_reason(self):
+        self.assert_uncovered("one thread only", "threaded")
+        os.utime(self.twin, (time.time() - 3600,) * 2)
+        self.assert_uncovered("own-traced is stale")
+        shutil.copy(self.program, self.twin)
+        self.assert_uncovered("not compiled with the flags")
+        self.twin.write_text("#!/bin/sh\nkill -SEGV $$")
+        self.assert_uncovered("own-traced crashed")
+        self.twin.unlink()
+        self.assert_uncovered("there is no own-traced")
+        build_pair(self.source(), self.folder / "other", "-DGAP=1", '-DLAST="other"')
+        shutil.copy(self.folder / "other-traced", self.twin)
+        os.utime(self.folder / "own.c", (0, 0))
+        self.assert_uncovered("has other kernels", "threaded")
+
+    def test_a_source_that_changed_between_the_builds_makes_one_stale(self):
+        build_pair(self.source(), self.program, *DEFINES)
+        self.assertEqual(mean(self.model("heap", "--sizes", "64K"), metric="L1-dcache-load-misses"), 1)
+        for seconds, path in enumerate((self.twin, self.folder / "own.c", self.program)):
+            os.utime(path, (1e9 + seconds,) * 2)
+        self.assert_uncovered("stale")
+
+    def test_a_gate_on_modelled_misses(self):
+        build_pair(self.source(), self.folder / "with-a-longer-name", "-DGAP=2", '-DLAST="threaded"')
+        gate = ("heap", "--stride", "16", "--sizes", "1M", "--model", "--metric", "L1-dcache-load-misses",
+                "--fail-over", "0", "--format", "csv")
+        same = parse(memstair("ab", self.program, self.program, *gate).stdout)
+        more = parse(memstair("ab", self.program, self.folder / "with-a-longer-name", *gate, status=3).stdout)
+        self.assertEqual([row["ratio"] for row in same + more], ["1", "2"])
+        (self.folder / "with-a-longer-name-traced").unlink()
+        self.assertIn("there is no with-a", memstair("ab", self.program, self.folder / "with-a-longer-name", *gate,
+                                                     status=1).stderr)
+
+    def test_a_fixture_is_built_once_for_each_point_and_thread(self):
+        threads = min(len(support.CPUS), 2)
+        done = call(self.program, "run", "heap", "--sizes", "4K,8K,16K", "-e", "ns", "--threads", threads,
+                    env={**os.environ, "LOG": ""})
+        self.assertEqual(done.stderr.split(), ["built"] * 3 * threads + ["released"] * 3 * threads)
+
+    def test_a_survey_gives_any_program_its_caches(self):
+        survey = TOP / "results" / "amd-epyc-zen3-vm.csv"
+        found = support.findings(survey.read_text())
+        for program in (support.MEMSTAIR, self.program):
+            kernel = "heap" if program == self.program else "read-linear"
+            rows = parse(call(program, "run", kernel, "--sizes", "64K", "--samples", 1, "--machine", survey).stdout)
+            note = one(rows, metric="LLC-load-misses", source="model")["note"]
+            self.assertIn(f"LRU 32K:8,512K:8,{found['l3-bytes']['value'] / 2 ** 20:g}M:", note)
+            self.assertIn(f"TLB {found['tlb2-entries']['value']:.0f}:", note)
+        result = self.save("out.csv", rows)
+        self.assertIn("shows no cache levels", memstair("run", "chase", "--machine", result, status=2).stderr)
+        marks = "".join(self.plot_scripts(result, "--machine", TOP / "results" / "intel-icelake-vm.csv"))
+        self.assertIn("L2 1.25M", marks)
+
+    def test_a_guest_leaves_its_last_cache_empty(self):
+        machine = support.facts()
+        if machine["hypervisor"] != "yes" or not machine["l3-bytes"]:
+            self.skipTest("it needs a guest with an L3")
+        done = call(self.program, "run", "heap", "--sizes", "64K", "--model", "-e", "ns")
+        self.assertEqual(one(parse(done.stdout), metric="LLC-load-misses")["mean"], "")
+        self.assertEqual(mean(parse(done.stdout), metric="L2-load-misses"), 0)
+        self.assertIn("--machine", done.stderr)
+
+    def test_a_users_sanitizer_still_works(self):
+        for library in (BUILD / "lib" / "libmemstair.a", BUILD / "lib" / "libmemstair.so"):
+            call("cc", "-O1", "-fsanitize=address", "-DGAP=1", '-DLAST="threaded"', f"-I{TOP}/lib/include",
+                 self.source(), library, f"-Wl,-rpath,{BUILD}/lib", "-lm", "-pthread", "-o", self.program)
+            self.assertGreater(mean(parse(call(self.program, "run", "heap", "--sizes", "4K").stdout), metric="ns"), 0)
+            self.assertIn("heap-buffer-overflow", call(self.program, "run", "walk", "--sizes", "1252K", status=1).stderr)
+
+
+support.main()

@@ -1,0 +1,57 @@
+#include "findings/modelled_misses.h"
+
+#include "base/array.h"
+
+#include <math.h>
+
+enum { LEAST_CACHE_BYTES = 4096 };
+
+static const struct row *modelled_row(const struct run *run, const struct row *point,
+                                      const char *metric)
+{
+    struct row like = *point;
+    like.metric = ms__metric_named(metric);
+    like.source = SOURCE_MODEL;
+    return ms__run_row(run, &like);
+}
+
+double ms__modelled_count(const struct run *run, const struct row *point, const char *metric)
+{
+    const struct row *row = modelled_row(run, point, metric);
+    return row ? ms__row_typical(row) : NAN;
+}
+
+double ms__modelled_misses(const struct run *run, const struct row *point, const char *level)
+{
+    struct word loads, stores;
+    FORMAT(loads.text, "%s-load-misses", level);
+    FORMAT(stores.text, "%s-store-misses", level);
+    return ms__modelled_count(run, point, loads.text) + ms__modelled_count(run, point, stores.text);
+}
+
+bool ms__starts_reuse(struct curve curve)
+{
+    return curve.rows->source == SOURCE_MODEL &&
+           ms__metric_cache_bytes(curve.rows->metric) == LEAST_CACHE_BYTES;
+}
+
+struct curve ms__reuse_curve(const struct run *run, const struct row *point,
+                             struct row rows[MAX_CACHE_SIZES])
+{
+    size_t count = 0;
+    for (uint64_t bytes = LEAST_CACHE_BYTES; count < MAX_CACHE_SIZES; bytes *= 2) {
+        struct word metric;
+        FORMAT(metric.text, REUSE_METRIC "%s", ms__size_text((double)bytes).text);
+        const struct row *row = modelled_row(run, point, metric.text);
+        if (!row)
+            break;
+        rows[count] = *row;
+        rows[count++].key.size = bytes;
+    }
+    return (struct curve){rows, count};
+}
+
+bool ms__is_in_sample(struct curve curve, const struct row *point, size_t most)
+{
+    return (size_t)(&curve.rows[curve.count - 1] - point) % howmany(curve.count, most) == 0;
+}

@@ -1,0 +1,68 @@
+/*
+ * Gives the model the same addresses in every run. Linux puts the program, its heap, its stack and
+ * its mappings at random places, so each address is counted from an anchor in its own area.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct area {
+    uint64_t start, bytes;
+    uint64_t shift; /* added to a real address; a whole number of lines */
+    uint64_t nudge; /* added before that, where an area starts anywhere in a line */
+};
+
+/* The arena's addresses count from 0. The last area holds every address that the others do not. */
+enum { AREA_OF_ARENA, AREA_OF_CALLERS = 3, AREAS = 6 };
+
+static inline uint64_t nudged(const struct area areas[AREAS], uint64_t address)
+{
+    const struct area *callers = &areas[AREA_OF_CALLERS];
+    return address - callers->start < callers->bytes ? address + callers->nudge : address;
+}
+
+static inline uint64_t modelled_address(const struct area *area, uint64_t address)
+{
+    while (address - area->start > area->bytes)
+        area++;
+    return address + area->shift;
+}
+
+/* What the process looked like before its own code ran. */
+struct process_start {
+    uint64_t heap, mappings; /* anchors */
+    uint64_t free_heap;      /* where malloc() would have put a first block */
+    uint64_t size_bytes;     /* of its address space, less its globals */
+};
+
+/* Also arranges that later mappings lie at the same distances from their anchor in every run. */
+struct process_start ms__process_start(void);
+
+struct filler {
+    struct filler *next;
+};
+
+/*
+ * Whether a small object lies in one cache line depends on what was allocated before it. This fills
+ * the heap's holes, so that the next blocks lie in their pages as they would in a fresh program.
+ */
+struct filler *ms__heap_fill(struct process_start start);
+void ms__heap_unfill(struct filler *fillers);
+
+struct kernel_memory {
+    const void *arena;
+    uint64_t arena_bytes;
+    const void *stack;         /* page-aligned, and just above the kernel's frames */
+    const void *callers_stack; /* any place in the frames above that */
+};
+
+void ms__areas_find(struct area areas[AREAS], struct process_start start,
+                    struct kernel_memory memory);
+
+struct process_memory {
+    uint64_t size_bytes, resident_bytes; /* the second leaves out files */
+};
+
+/* Both are UINT64_MAX if Linux does not say. */
+struct process_memory ms__process_memory(void);

@@ -1,0 +1,80 @@
+#include "sweep/modelled_rows.h"
+
+#include "base/array.h"
+#include "table/metric.h"
+
+#include <math.h>
+#include <stdarg.h>
+
+const struct outcome ms__unknown_last_cache = {
+    STATUS_SKIPPED,
+    "a guest's share of the last cache is not known; give --machine a survey, or --model-caches "
+    "the sizes",
+    NULL};
+
+struct list {
+    struct named_figure *items;
+    size_t count;
+};
+
+PRINTF_LIKE(3) static void add(struct list *list, double value, const char *format, ...)
+{
+    struct named_figure *item = &list->items[list->count++];
+    va_list arguments;
+    va_start(arguments, format);
+    ms__format_list(item->metric, sizeof item->metric, format, arguments);
+    va_end(arguments);
+    item->value = value;
+}
+
+static void add_kind(struct list *list, const struct geometry *geometry,
+                     const struct model_figures *figures, enum access_kind kind)
+{
+    const char *word = kind == LOADS ? "load" : "store";
+    add(list, figures->accesses[kind], "L1-dcache-%ss", word);
+    add(list, figures->misses[0][kind], "L1-dcache-%s-misses", word);
+    for (size_t level = 1; level < geometry->levels; level++)
+        if (level + 1 < geometry->levels || geometry->lacks_last_cache)
+            add(list, figures->misses[level][kind], "L%zu-%s-misses", level + 1, word);
+        else
+            add(list, figures->misses[level][kind], "LLC-%s-misses", word);
+    if (geometry->lacks_last_cache)
+        add(list, NAN, "LLC-%s-misses", word);
+    add(list, figures->misses[TLB][kind], "dTLB-%s-misses", word);
+}
+
+size_t ms__name_figures(const struct geometry *geometry, const struct model_figures *figures,
+                        struct named_figure named[MAX_NAMED_FIGURES])
+{
+    struct list list = {named, 0};
+    add_kind(&list, geometry, figures, LOADS);
+    add_kind(&list, geometry, figures, STORES);
+    if (figures->accesses[LOADS] > 0)
+        add(&list, figures->misses[0][LOADS] / figures->accesses[LOADS],
+            "L1-dcache-load-misses/L1-dcache-loads");
+    for (size_t level = 0;
+         figures->reuse_count > 0 && level < MIN(geometry->levels, CONFLICT_LEVELS); level++)
+        add(&list, figures->conflict_misses[level], "L%zu" CONFLICT_METRIC, level + 1);
+    for (size_t size = 0; size < figures->reuse_count; size++)
+        add(&list, figures->misses_at[size], REUSE_METRIC "%s",
+            ms__size_text(ldexp(LEAST_REUSE_BYTES, (int)size)).text);
+    return list.count;
+}
+
+struct phrase ms__model_note(const struct geometry *geometry, const struct modelled *modelled)
+{
+    struct phrase note = {"LRU"};
+    for (size_t level = 0; level < geometry->levels; level++)
+        APPEND(note.text, "%c%s:%d", level ? ',' : ' ',
+               ms__size_text((double)geometry->caches[level].bytes).text,
+               (int)geometry->caches[level].ways);
+    APPEND(note.text, "%s line %d TLB %d:%d of %s; no prefetching or physical indexing",
+           geometry->ways_are_assumed ? " (ways assumed)" : "", (int)geometry->line_bytes,
+           (int)geometry->tlb_entries, (int)geometry->tlb_ways,
+           ms__size_text((double)modelled->page_bytes).text);
+    if (geometry->is_measured)
+        APPEND(note.text, "; capacities as measured");
+    if (modelled->footprint_is_estimated)
+        APPEND(note.text, "; footprint estimated");
+    return note;
+}

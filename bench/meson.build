@@ -13,6 +13,7 @@ families = [
     'bandwidth-read': memory, 'bandwidth-write': memory, 'bandwidth-copy': memory, 'bandwidth-triad': memory,
     'bandwidth-write-nt': memory, 'bandwidth-copy-nt': memory, 'bandwidth-triad-nt': memory,
   }],
+  ['findings/threaded_reads.c', {}],
   ['kernels/loaded.c', {'loaded-latency': '0,50,100'}],
   ['kernels/access.c', {'read-linear': memory, 'read-random': memory, 'write-linear': memory, 'write-random': memory}],
   ['kernels/strided.c', {'read-strided': '16K,1M'}],
@@ -25,12 +26,14 @@ families = [
   ['kernels/code.c', {'code-fetch': '4K..1M/1'}],
   ['kernels/branch.c', {'branch-pattern': '16..64K/1'}],
   ['kernels/calibration.c', {'busy-loop': '16,1K,1M', 'add-chain': '1M', 'page-touch': '1M'}],
+  ['kernels/flops.c', {'flops': '1,4,12', 'flops-clock': '16K'}],
+  ['findings/needs.c', {}],
 ]
 
 kernel_sources = files(
   'geometry/eviction.c', 'geometry/eviction_set.c', 'geometry/search.c', 'geometry/timing.c',
-  'support/clusters.c', 'support/curves.c', 'support/cycle.c', 'support/generated.c', 'support/shuffle.c',
-  'support/string_loops.c', 'support/vector.c',
+  'support/clusters.c', 'support/curves.c', 'support/cycle.c', 'support/generated.c',
+  'support/multiply_add.c', 'support/shuffle.c', 'support/string_loops.c', 'support/vector.c',
 )
 calls = []
 foreach family : families

@@ -29,7 +29,7 @@ folders = [
     'thread_pool', 'throttle', 'timed', 'twin', 'visit',
   ]],
   ['findings', [
-    'annotate', 'collect', 'expected_counts', 'levels', 'matrix_curves', 'modelled_misses', 'noise', 'recorded',
+    'annotate', 'collect', 'expected_counts', 'levels', 'limits', 'matrix_curves', 'modelled_misses', 'noise', 'recorded',
   ]],
   ['sweep', [
     'affinity', 'builder', 'choices', 'matrix', 'measured_caches', 'modelled_rows', 'pairs', 'prepare', 'progress',
@@ -40,15 +40,15 @@ folders = [
     'trial_points', 'turns',
   ]],
   ['report', [
-    'comparison', 'comparison_headlines', 'curve_table', 'machine_tables', 'node_table', 'one_run',
+    'comparison', 'comparison_headlines', 'curve_table', 'limit_table', 'machine_tables', 'node_table', 'one_run',
     'point_tables', 'reuse_table', 'sweep_table', 'wording',
   ]],
   ['plot', [
-    'assign', 'draw', 'figures', 'folder', 'gnuplot', 'legend', 'manifest', 'marks', 'page',
-    'parameter_shape', 'ratio_figure', 'reuse_figure', 'script',
+    'assign', 'draw', 'figure', 'figures', 'folder', 'gnuplot', 'legend', 'manifest', 'marks', 'page',
+    'parameter_shape', 'ratio_figure', 'reuse_figure', 'roofline', 'script',
   ]],
   ['cli', [
-    'ab', 'cli', 'compare', 'info', 'list', 'main', 'measure', 'plot', 'report', 'run', 'signals',
+    'ab', 'cli', 'compare', 'get', 'info', 'list', 'main', 'measure', 'plot', 'report', 'run', 'signals',
     'validate', 'verdict', 'warnings',
   ]],
 ]
@@ -133,6 +133,7 @@ if is_top_level
   region_example = executable('region', 'examples/region.c', dependencies: memstair_dep)
   kernel_example = executable('kernel', 'examples/kernel.c', dependencies: memstair_dep)
   layout_example = executable('layout', 'examples/layout.c', dependencies: memstair_dep)
+  executable('bounds', 'examples/bounds.c', dependencies: memstair_dep)
   if add_languages('cpp', required: false, native: false)
     lookup = executable('lookup', 'examples/lookup.cpp', dependencies: memstair_dep, build_by_default: false)
     executable('lookup-traced', 'examples/lookup.cpp', dependencies: memstair_traced_dep, link_depends: lookup, build_by_default: false)

@@ -1,7 +1,7 @@
 # The scripts and the page's style are built into the library, so that it plots from any folder.
 fs = import('fs')
 scripts = configuration_data()
-foreach name : ['style', 'axes', 'lines', 'matrix', 'heat']
+foreach name : ['style', 'axes', 'lines', 'matrix', 'heat', 'roofline']
   text = fs.read(name + '.gp').replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n')
   scripts.set('SCRIPT_' + name.to_upper(), '"' + text + '"')
 endforeach

@@ -132,6 +132,8 @@ static void bandwidth(ms_state *state, void *arg)
     uint64_t source_bytes = variant->sources * array_bytes,
              target_bytes = variant->loop == LOOP_READ ? 0 : array_bytes;
     ms_work(state, source_bytes + target_bytes, steps);
+    if (variant->sources == 2)
+        ms_flops(state, 2.0 / (3 * sizeof(double)), 64);
     char *memory = ms_alloc(state, source_bytes + target_bytes);
     if (!memory)
         return;
@@ -209,58 +211,13 @@ static void find_rates(ms_report *report)
     find_level_rates(report, "bandwidth-copy", "copy-gb-s");
 }
 
-/* The largest size that all the curves have, or NaN. */
-static double largest_common_size(const ms_curve *const *curves, size_t count)
-{
-    for (const ms_point *point = last_point(curves[0]); point >= curves[0]->points; point--) {
-        size_t having = 1;
-        while (having < count && point_at(curves[having], point->size))
-            having++;
-        if (having == count)
-            return point->size;
-    }
-    return NAN;
-}
-
-/*
- * Rates are alike only if they come from the same level. So either every thread count is read
- * where it has reached memory, or all are read at one size.
- */
-static void find_threaded_reads(ms_report *report)
-{
-    const ms_curve *curves[32], *curve;
-    double memory_bytes = fmax(ms_recall(report, "memory-flat-bytes").low, 128 << 20);
-    bool reach_memory = true;
-    size_t count = 0;
-    /* Curves on other pages follow those of the first, and start again at few threads. */
-    while (count < sizeof curves / sizeof(const ms_curve *) &&
-           (curve = ms_find_curve(report, "bandwidth-read", "GB/s", count)) != NULL &&
-           (count == 0 || curve->threads > curves[count - 1]->threads)) {
-        reach_memory &= last_point(curve)->size * curve->threads >= memory_bytes;
-        curves[count++] = curve;
-    }
-    double size = count > 1 ? largest_common_size(curves, count) : NAN;
-    if (count < 2 || (!reach_memory && isnan(size)))
-        return;
-    for (size_t i = 0; i < count; i++) {
-        char name[64];
-        const ms_point *point = reach_memory ? last_point(curves[i]) : point_at(curves[i], size);
-        snprintf(name, sizeof name, "read-gb-s-on-%u", curves[i]->threads);
-        ms_say(report, "%s%s%s on %u", i > 0 ? ", " : "",
-               found_value(report, name, "GB/s", ms_best(report, point)), i > 0 ? "" : " GB/s",
-               curves[i]->threads);
-    }
-    if (reach_memory)
-        ms_say(report, " threads, from memory");
-    else
-        ms_say(report, " threads, over %s each", point_at(curves[0], size)->size_text);
-}
-
 void add_bandwidth(ms_suite *suite)
 {
     for (struct variant *variant = variants;
          variant < variants + sizeof variants / sizeof *variants; variant++) {
-        ms_kernel *kernel = ms_add(suite, variant->name, bandwidth, variant, MS_EVEN_WORK);
+        ms_kernel *kernel =
+            ms_add(suite, variant->name, bandwidth, variant,
+                   variant->loop == LOOP_READ ? MS_EVEN_WORK | MS_ROOF : MS_EVEN_WORK);
         ms_set(kernel, MS_ABOUT, variant->about);
         ms_set(kernel, MS_PER, "byte");
         ms_set(kernel, MS_REVISION, "3"); /* each has had faster loops to choose from */
@@ -286,5 +243,4 @@ void add_bandwidth(ms_suite *suite)
                       .draws_best = true,
                   });
     ms_add_finding(suite, "bandwidth", find_rates);
-    ms_add_finding(suite, "threaded reads", find_threaded_reads);
 }

@@ -1,4 +1,5 @@
 /* Kernels whose counts are known beforehand. `validate` holds the counters against them. */
+#include "support/add_chain.h"
 #include "support/curves.h"
 
 #include <sys/mman.h>
@@ -45,29 +46,13 @@ static void busy_loop(ms_state *state, void *arg)
         ms_fail(state, "the countdown stopped early");
 }
 
-/*
- * Dependent register adds take one cycle each, which gives the core clock with no PMU. The addend
- * is hidden from the compiler because recent cores fold chains of constant adds away.
- */
 static void add_chain(ms_state *state, void *arg)
 {
     (void)arg;
-    enum { ADDS = 64 };
-    uintptr_t sum = 0, addend = 3, expected = 0;
-    ms_work(state, ms_size(state) / ADDS * ADDS, ms_size(state) / ADDS);
-    __asm__("" : "+r"(addend));
-    for (uint64_t steps; (steps = ms_next(state)) != 0;) {
-        expected += (uintptr_t)steps * ADDS * 3;
-        for (; steps > 0; steps--) {
-#pragma GCC unroll 64
-            for (int i = 0; i < ADDS; i++) {
-                sum += addend;
-                __asm__ volatile("" : "+r"(sum));
-            }
-        }
-    }
-    if (sum != expected)
-        ms_fail(state, "wrong sum");
+    ms_work(state, ms_size(state) / ADDS_PER_STEP * ADDS_PER_STEP, ms_size(state) / ADDS_PER_STEP);
+    for (uint64_t steps; (steps = ms_next(state)) != 0;)
+        if (!add_in_chain(steps))
+            ms_fail(state, "wrong sum");
 }
 
 /* Touches pages that have just been given back: one page fault each, and what it costs. */

@@ -3,7 +3,7 @@ has_assembly = host_machine.cpu_family() in ['x86_64', 'aarch64']
 short_sweeps = {}
 foreach family : families
   foreach kernel, sizes : family[1]
-    if has_assembly or not (kernel.endswith('-nt') or kernel in ['code-fetch', 'l1i-size'])
+    if has_assembly or not (kernel.endswith('-nt') or kernel in ['code-fetch', 'l1i-size', 'flops', 'flops-clock'])
       short_sweeps += {kernel: sizes}
     endif
   endforeach
@@ -45,7 +45,7 @@ endif
 foreach name : ['kernels', 'page_search', 'shuffle', 'walks']
   unit = executable(
     'test_' + name,
-    'test_' + name + '.c',
+    ['test_' + name + '.c'] + (name == 'kernels' ? ['stand_in.c'] : []),
     dependencies: internals_dep,
     include_directories: [bench_include, support_include],
     link_with: [kernels, support],
@@ -85,7 +85,7 @@ suites = {
     'run', 'parameters', 'threads', 'stress', 'info', 'report', 'findings', 'published',
     'groups', 'loaded', 'affinity', 'stopping', 'truth',
     'counts', 'figures', 'ratios', 'recorded',
-    'compare', 'ab', 'plot', 'library', 'released', 'layout', 'output', 'terminal', 'traced',
+    'compare', 'ab', 'plot', 'library', 'released', 'layout', 'output', 'terminal', 'traced', 'limits',
   ],
   'slow': ['builds', 'cachegrind', 'callgrind', 'guest', 'portability', 'install', 'upgrade', 'simulated'],
 }

@@ -30,6 +30,14 @@ struct word ms__number_text(double value)
     return word;
 }
 
+struct word ms__plain_number(double value)
+{
+    struct word word = {""};
+    if (isfinite(value))
+        FORMAT(word.text, value == floor(value) && fabs(value) < 1e18 ? "%.0f" : "%.7g", value);
+    return word;
+}
+
 void ms__slug(char *slug, size_t capacity, const char *text)
 {
     size_t length = 0;

@@ -20,6 +20,10 @@ struct word ms__size_text(double bytes);
 /* Three or four significant digits at any magnitude; "-" for NaN. */
 struct word ms__number_text(double value);
 
+/* For programs to read: every digit of a whole number, and otherwise seven. "" unless it is finite.
+ */
+struct word ms__plain_number(double value);
+
 /* Lower-case letters and digits, with one dash for each run of anything else. */
 void ms__slug(char *slug, size_t capacity, const char *text);
 

@@ -6,6 +6,7 @@
 #include "base/whole_file.h"
 #include "base/words.h"
 #include "findings/annotate.h"
+#include "findings/recorded.h"
 #include "table/long.h"
 #include "table/read.h"
 #include "text/screen.h"
@@ -255,13 +256,32 @@ int ms__load_operands(const struct cli *cli, struct results *results)
     return load(cli, (const char *const *)cli->operands, cli->operand_count, results);
 }
 
-int ms__load_machine(const struct cli *cli, const char *path, struct results *machine)
+int ms__load_machine(const struct cli *cli, const char *path, struct surveyed *machine)
 {
-    int code = path ? load(cli, &path, 1, machine) : KEEP_GOING;
-    if (code == KEEP_GOING && machine->count > 1)
+    int code = path ? load(cli, &path, 1, &machine->results) : KEEP_GOING;
+    if (code != KEEP_GOING || !path)
+        return code;
+    if (machine->results.count != 1)
         return ms__say(cli, EXIT_USAGE, "--machine: '%s' holds %zu runs; give one survey", path,
-                       machine->count);
-    return code;
+                       machine->results.count);
+    return ms__machine_report(&machine->report, cli->suite, machine->results.runs)
+               ? KEEP_GOING
+               : ms__say(cli, EXIT_FAILED, "out of memory");
+}
+
+int ms__require_levels(const struct cli *cli, const struct surveyed *machine)
+{
+    if (!report_of(machine) || machine->report.hierarchy.reaches_memory)
+        return KEEP_GOING;
+    return ms__say(cli, EXIT_USAGE,
+                   "--machine: the run of %s shows no cache levels and memory; give a whole survey",
+                   machine->report.run->name);
+}
+
+void ms__surveyed_free(struct surveyed *machine)
+{
+    ms__report_free(&machine->report);
+    ms__results_free(&machine->results);
 }
 
 bool ms__save_runs(const struct cli *cli, const char *path, const struct run *runs, size_t count,

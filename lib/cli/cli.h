@@ -3,6 +3,7 @@
 
 #include "base/suggest.h"
 #include "counters/pmu.h"
+#include "findings/collect.h"
 #include "suite/suite.h"
 #include "table/rows.h"
 #include "text/csv.h"
@@ -52,6 +53,7 @@ int ms__command_run(struct cli *cli);
 int ms__command_list(struct cli *cli);
 int ms__command_info(struct cli *cli);
 int ms__command_report(struct cli *cli);
+int ms__command_get(struct cli *cli);
 int ms__command_compare(struct cli *cli);
 int ms__command_ab(struct cli *cli);
 int ms__command_plot(struct cli *cli);
@@ -134,8 +136,25 @@ int ms__load_operands(const struct cli *cli, struct results *results);
 
 #define MACHINE_OPTION(help, value) OPTION("machine", "FILE", help, value)
 
-/* Reads the one run that --machine names, unless `path` is NULL. Returns as that does. */
-int ms__load_machine(const struct cli *cli, const char *path, struct results *machine);
+/* The run that --machine names, and what it shows. Zero one to start. */
+struct surveyed {
+    struct results results;
+    ms_report report;
+};
+
+/* Does nothing if `path` is NULL. Returns KEEP_GOING or an exit code. Free the result either way.
+ */
+int ms__load_machine(const struct cli *cli, const char *path, struct surveyed *machine);
+void ms__surveyed_free(struct surveyed *machine);
+
+/* Refuses one whose latency curve does not reach memory. */
+int ms__require_levels(const struct cli *cli, const struct surveyed *machine);
+
+/* NULL without --machine. */
+static inline const ms_report *report_of(const struct surveyed *machine)
+{
+    return machine->report.run ? &machine->report : NULL;
+}
 
 /* Writes a result file. A run that ended early is kept, but never replaces an earlier file. */
 bool ms__save_runs(const struct cli *cli, const char *path, const struct run *runs, size_t count,

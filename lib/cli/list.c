@@ -8,7 +8,8 @@ int ms__command_list(struct cli *cli)
     if (code != KEEP_GOING)
         return code;
 
-    struct text_table table = {.layout = wants_csv(cli) ? "lllll" : "llll"};
+    struct text_table table = {0};
+    FORMAT(table.layout, wants_csv(cli) ? "lllll" : "llll");
     ms__add_cells(&table,
                   wants_csv(cli) ? "kernel|size|per|shows|parameters" : "kernel|size|per|shows");
     for (size_t i = 0; i < cli->suite->kernel_count; i++) {

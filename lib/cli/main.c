@@ -16,6 +16,8 @@ const struct command ms__commands[] = {
     {"info", "", "Describe this machine, and say which events count on it", 0, 0, ms__command_info},
     {"report", "FILE", "Give the cache levels and main findings of a run", 1, SIZE_MAX,
      ms__command_report},
+    {"get", "[NAME...]", "Print findings as plain numbers, measuring only what they need", 0,
+     SIZE_MAX, ms__command_get},
     {"compare", "FILE...", "Set runs side by side; the first is the baseline", 1, SIZE_MAX,
      ms__command_compare},
     {"ab", "OLD NEW [KERNEL...]", "Run two programs in turn, and compare them", 2, SIZE_MAX,

@@ -30,13 +30,16 @@ int ms__command_plot(struct cli *cli)
         return ms__say(cli, EXIT_USAGE, "plot: name a folder with -o DIR, or use --format text");
     request.format = (enum picture_format)format;
 
-    struct results results = {0}, machine = {0};
+    struct results results = {0};
+    struct surveyed machine = {0};
     struct error error;
     size_t count = 0;
     code = ms__load_operands(cli, &results);
     if (code == KEEP_GOING)
         code = ms__load_machine(cli, machine_path, &machine);
-    request.machine = machine.runs;
+    if (code == KEEP_GOING)
+        code = ms__require_levels(cli, &machine);
+    request.machine = report_of(&machine);
     if (code == KEEP_GOING)
         code = ms__plot(cli->suite, &results, &request, &count, &error)
                    ? EXIT_DONE
@@ -45,6 +48,6 @@ int ms__command_plot(struct cli *cli)
         ms__say(cli, code, "drew %zu figure%s; open %s/index.html", count, count == 1 ? "" : "s",
                 request.directory);
     ms__results_free(&results);
-    ms__results_free(&machine);
+    ms__surveyed_free(&machine);
     return code;
 }

@@ -1,45 +1,83 @@
 #include "base/array.h"
 #include "cli/cli.h"
+#include "report/limit_table.h"
 #include "report/one_run.h"
 
-static void write_csv(const struct cli *cli, const ms_report *report, bool is_first,
-                      bool as_findings)
+struct settings {
+    const char *findings, *limits, *machine;
+};
+
+static int parse(struct cli *cli, struct settings *settings)
 {
-    if (as_findings) {
-        ms__write_findings_csv(stdout, report, is_first);
-        return;
+    const struct option_spec specs[] = {
+        MACHINE_OPTION("say what bounds each kernel, by the limits in this survey",
+                       &settings->machine),
+        OPTION("limits", NULL, "print each point's bound and share of it as CSV, for scripts",
+               &settings->limits),
+        OPTION("findings", NULL, "print every finding as CSV, for scripts", &settings->findings),
+        FORMAT_OPTION(cli, "table (default) or csv"),
+    };
+    int code = ms__parse_options(cli, specs, COUNT_OF(specs));
+    if (code == KEEP_GOING && settings->limits && (settings->findings || !settings->machine))
+        return ms__say(cli, EXIT_USAGE,
+                       "report: --limits needs --machine SURVEY, and no --findings");
+    return code;
+}
+
+static void add_rows(const struct cli *cli, const struct settings *settings,
+                     struct text_table *table, const ms_report *report, const ms_report *machine)
+{
+    if (settings->limits) {
+        ms__add_limit_rows(table, machine, report->run);
+    } else if (settings->findings) {
+        ms__add_finding_rows(table, report);
+    } else {
+        ms__add_level_rows(table, report);
+        if (!report->hierarchy.reaches_memory)
+            ms__say(cli, KEEP_GOING, "%s: %s", report->run->name,
+                    report->latency.count > 0 ? "the sweep never reached memory"
+                                              : "there is no chase curve, so no cache levels");
     }
-    ms__write_levels_csv(stdout, report, is_first);
-    if (!report->hierarchy.reaches_memory)
-        ms__say(cli, KEEP_GOING, "%s: %s", report->run->name,
-                report->latency.count > 0 ? "the sweep never reached memory"
-                                          : "there is no chase curve, so no cache levels");
+}
+
+/* `machine` may be NULL. */
+static bool write_runs(const struct cli *cli, const struct settings *settings,
+                       const struct results *results, const ms_report *machine)
+{
+    bool is_for_scripts = wants_csv(cli) || settings->findings || settings->limits;
+    struct document document = {
+        .out = stdout, .format = is_for_scripts && !cli->format_name ? &ms__csv : cli->format};
+    struct text_table table = {0};
+    for (const struct run *run = results->runs; run < results->runs + results->count; run++) {
+        ms_report report;
+        if (!ms__report_build(&report, cli->suite, run))
+            document.is_out_of_memory = true;
+        else if (is_for_scripts)
+            add_rows(cli, settings, &table, &report, machine);
+        else
+            ms__write_report(&document, &report, machine);
+        ms__report_free(&report);
+    }
+    ms__document_table(&document, &table);
+    return !document.is_out_of_memory;
 }
 
 int ms__command_report(struct cli *cli)
 {
-    const char *findings = NULL;
-    const struct option_spec specs[] = {
-        OPTION("findings", NULL, "print every finding as CSV, for scripts", &findings),
-        FORMAT_OPTION(cli, "table (default) or csv"),
-    };
-    int code = ms__parse_options(cli, specs, COUNT_OF(specs));
-    if (code != KEEP_GOING)
-        return code;
+    struct settings settings = {0};
     struct results results = {0};
-    code = ms__load_operands(cli, &results);
-    struct document document = {.out = stdout, .format = cli->format};
-    for (size_t i = 0; code == KEEP_GOING && i < results.count; i++) {
-        ms_report report;
-        if (!ms__report_build(&report, cli->suite, &results.runs[i]))
-            document.is_out_of_memory = true;
-        else if (wants_csv(cli) || findings)
-            write_csv(cli, &report, i == 0, findings != NULL);
-        else
-            ms__write_report(&document, &report);
-        ms__report_free(&report);
-    }
+    struct surveyed machine = {0};
+    int code = parse(cli, &settings);
+    if (code == KEEP_GOING)
+        code = ms__load_operands(cli, &results);
+    if (code == KEEP_GOING)
+        code = ms__load_machine(cli, settings.machine, &machine);
+    if (code == KEEP_GOING)
+        code = ms__require_levels(cli, &machine);
+    if (code == KEEP_GOING)
+        code = ms__done_unless_out_of_memory(
+            cli, write_runs(cli, &settings, &results, report_of(&machine)));
+    ms__surveyed_free(&machine);
     ms__results_free(&results);
-    return code == KEEP_GOING ? ms__done_unless_out_of_memory(cli, !document.is_out_of_memory)
-                              : code;
+    return code;
 }

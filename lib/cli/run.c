@@ -2,6 +2,8 @@
 #include "base/whole_file.h"
 #include "cli/measure.h"
 #include "findings/annotate.h"
+#include "findings/limits.h"
+#include "report/limit_table.h"
 #include "report/one_run.h"
 #include "report/reuse_table.h"
 #include "report/sweep_table.h"
@@ -136,9 +138,17 @@ static bool write_report(FILE *out, const ms_suite *suite, struct run *run)
     ms__run_annotate(run, suite);
     bool ok = ms__report_build(&report, suite, run);
     if (ok)
-        ms__write_report(&document, &report);
+        ms__write_report(&document, &report, NULL);
     ms__report_free(&report);
     return ok && !document.is_out_of_memory;
+}
+
+static void write_answers(struct document *document, const struct request *request, struct run *run)
+{
+    ms__run_annotate(run, request->suite);
+    ms__write_reuse(document, run);
+    if (request->machine && ms__declares_work(run))
+        ms__write_limits(document, request->machine, run);
 }
 
 /* A survey's hundreds of points give way to its report, unless a table is asked for. */
@@ -156,7 +166,7 @@ static bool show(const struct settings *settings, struct run *run)
     else if (!has_report || settings->format == FORMAT_TABLE)
         ms__write_sweeps(&document, run);
     if (format == FORMAT_TABLE && !has_report && ms__run_index(run))
-        ms__write_reuse(&document, run);
+        write_answers(&document, &settings->request, run);
     if (has_report && fflush(stdout) == 0 &&
         !write_report(format == FORMAT_TABLE ? stdout : stderr, settings->request.suite, run))
         return false;
@@ -228,13 +238,15 @@ int ms__command_run(struct cli *cli)
     struct settings settings = {.request = ms__default_request(cli), .format = FORMAT_UNSET};
     char *command = ms__command_text(cli);
     int code = command ? parse(cli, &settings) : ms__say(cli, EXIT_FAILED, "out of memory");
-    struct results machine = {0};
+    struct surveyed machine = {0};
     if (code == KEEP_GOING)
         code = ms__load_machine(cli, settings.machine, &machine);
-    settings.request.machine = machine.runs;
+    if (code == KEEP_GOING)
+        code = ms__require_levels(cli, &machine);
+    settings.request.machine = report_of(&machine);
     if (code == KEEP_GOING)
         code = run_job(cli, &settings, command);
-    ms__results_free(&machine);
+    ms__surveyed_free(&machine);
     free(command);
     return code;
 }

@@ -158,7 +158,8 @@ const struct finding *ms__finding(const ms_report *report, const char *name)
 
 bool ms__finding_is_speed(const struct finding *finding)
 {
-    static const char *const units[] = {"ns", "GB/s", "GHz", "cycles", "times", NULL};
+    static const char *const units[] = {"ns",  "GB/s",   "GFLOP/s", "per cycle",
+                                        "GHz", "cycles", "times",   NULL};
     return ms__name_index(units, finding->unit) >= 0;
 }
 

@@ -1,7 +1,5 @@
 #include "findings/recorded.h"
 
-#include "base/array.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,26 +35,29 @@ bool ms__record_findings(const ms_report *report, struct results *results, struc
     return ok;
 }
 
+static bool is_recorded_finding(const struct row *row)
+{
+    return row->source == SOURCE_FACT && strncasecmp(row->metric.name, PREFIX, strlen(PREFIX)) == 0;
+}
+
+bool ms__has_recorded_findings(const struct run *run)
+{
+    for (size_t i = 0; i < run->count && run->rows[i].source == SOURCE_FACT; i++)
+        if (is_recorded_finding(&run->rows[i]))
+            return true;
+    return false;
+}
+
 bool ms__machine_report(ms_report *report, const ms_suite *suite, const struct run *run)
 {
     if (!ms__report_build(report, suite, run))
         return false;
     if (ms__suite_find(suite, "chase"))
         return true;
-    /* The latency curve alone places L1 and L2 only roughly, and their advertised sizes are true.
-     */
-    for (size_t level = 0; level < MIN(report->hierarchy.cache_count, 2); level++) {
-        const struct finding *size =
-            ms__finding(report, ms__level_finding(&report->hierarchy, level, "bytes").text);
-        if (size && size->advertised >= size->estimate.low &&
-            size->advertised <= 2 * size->estimate.high)
-            ms_found(report, size->name, "bytes", (ms_estimate){size->advertised, NAN, NAN});
-    }
     for (const struct row *fact = run->rows; fact < run->rows + run->count; fact++) {
         char *unit;
         double value = strtod(fact->note, &unit);
-        if (fact->source == SOURCE_FACT &&
-            strncasecmp(fact->metric.name, PREFIX, strlen(PREFIX)) == 0 && unit != fact->note)
+        if (is_recorded_finding(fact) && unit != fact->note)
             ms_found(report, fact->metric.name + strlen(PREFIX), unit + strspn(unit, " "),
                      (ms_estimate){value, NAN, NAN});
     }

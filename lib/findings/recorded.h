@@ -12,5 +12,7 @@ double ms__tlb_entries(const ms_report *report);
 /* Adds a fact for each finding that has a value. False if out of memory. */
 bool ms__record_findings(const ms_report *report, struct results *results, struct run *run);
 
+bool ms__has_recorded_findings(const struct run *run);
+
 /* As ms__report_build(), but a program that is not the survey's own also takes those facts. */
 bool ms__machine_report(ms_report *report, const ms_suite *suite, const struct run *run);

@@ -13,7 +13,7 @@ enum {
     MOST_DISTURBED_OVER_LEAST = 256
 };
 
-enum { FULL_OVER_EMPTY = 1000, MOST_EMPTY_SLICES = 8, MOST_RELAPSES = 3 };
+enum { FULL_OVER_EMPTY = 200, MOST_EMPTY_SLICES = 8, MOST_RELAPSES = 3 };
 
 /* In a guest each counter read is an exit, and a longer sample seldom escapes the timer's tick. */
 void ms__pacer_allow_for_reading(struct pacer *pacer, uint64_t reading_ns)

@@ -24,6 +24,7 @@ struct setup {
 enum fixed_metric {
     METRIC_NS,
     METRIC_BANDWIDTH,
+    METRIC_FLOPS,
     METRIC_WORK_NS,
     METRIC_OVERHEAD_NS,
     METRIC_OVERHEAD_SHARE,
@@ -51,6 +52,12 @@ struct stepped {
     double instructions_per_op;
 };
 
+/* Of one operation. 0 if the kernel has not said. */
+struct work {
+    double flops, bytes;
+    unsigned flop_bits;
+};
+
 struct fixture {
     void *built; /* or NULL */
     ms_release_fn *release;
@@ -69,6 +76,7 @@ struct point {
     struct outcome outcome; /* not ok if the point is left out */
 
     /* What its visits found. */
+    struct work work;
     const char *pages;
     char note[96];
     const char *build;       /* how the kernel's file was compiled, or NULL if that is not known */

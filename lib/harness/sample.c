@@ -36,12 +36,15 @@ static double count_of(const struct sample *sample, const struct plan *plan, siz
 }
 
 /* Every thread is charged the wall time, from the first start to the last finish. */
-static void derive_times(const struct sample *sample, const struct setup *setup, double ops,
+static void derive_times(const struct sample *sample, const struct point *point, double ops,
                          double *values)
 {
+    const struct setup *setup = point->setup;
     values[METRIC_NS] = (double)wall_ns(sample) * working_threads(setup) / ops;
-    if (counts_bytes(setup))
-        values[METRIC_BANDWIDTH] = ops / (double)wall_ns(sample);
+    if (point->work.bytes > 0)
+        values[METRIC_BANDWIDTH] = point->work.bytes * ops / (double)wall_ns(sample);
+    if (point->work.flops > 0)
+        values[METRIC_FLOPS] = point->work.flops * ops / (double)wall_ns(sample);
     if (has_background(setup))
         values[METRIC_LOAD] = sample->load_gb_s;
     if (!sample->has_useful)
@@ -68,14 +71,16 @@ static void derive_counts(const struct sample *sample, const struct plan *plan, 
 
 void ms__record_best_slice(const struct sample *slice, struct point *point)
 {
-    static const enum fixed_metric judged[] = {METRIC_NS, METRIC_BANDWIDTH, METRIC_WORK_NS};
+    static const enum fixed_metric judged[] = {METRIC_NS, METRIC_BANDWIDTH, METRIC_FLOPS,
+                                               METRIC_WORK_NS};
     double values[FIXED_METRICS] = {0};
     if (slice->pass != 0 || slice->splits_cycles || slice->is_alone)
         return;
-    derive_times(slice, point->setup, ops_done(slice, point), values);
+    derive_times(slice, point, ops_done(slice, point), values);
     for (size_t i = 0; i < COUNT_OF(judged); i++) {
         double value = values[judged[i]], *best = &point->tallies[judged[i]].best_slice;
-        bool is_better = judged[i] == METRIC_BANDWIDTH ? value > *best : value < *best;
+        bool rises = judged[i] == METRIC_BANDWIDTH || judged[i] == METRIC_FLOPS;
+        bool is_better = rises ? value > *best : value < *best;
         if (value > 0 && (*best == 0 || is_better))
             *best = value;
     }
@@ -100,7 +105,7 @@ bool ms__sample_record(const struct sample *sample, struct point *point, unsigne
         values[METRIC_WORK_CYCLES] = sample->delta.group_ran ? sample->useful_cycles / ops : NAN;
     } else {
         if (sample->pass == 0)
-            derive_times(sample, setup, ops, values);
+            derive_times(sample, point, ops, values);
         derive_counts(sample, setup->plan, ops, &values[FIXED_METRICS]);
     }
     for (size_t metric = 0; metric < count; metric++)

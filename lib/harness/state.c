@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "model/hooks.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -25,6 +26,7 @@ ms_state ms__state_bare(const struct harness *harness, const struct point *point
                       .point = point,
                       .thread = thread,
                       .random = mix(mix(stream) + point->size),
+                      .work.bytes = counts_bytes(point->setup) ? 1 : 0,
                       .ops = 1,
                       .steps = 1};
 }
@@ -172,6 +174,21 @@ void ms_work(ms_state *state, uint64_t ops, uint64_t steps)
         ms_fail(state, "the size is too small to hold any work");
     state->ops = MAX(ops, 1);
     state->steps = MAX(steps, 1);
+}
+
+void ms_flops(ms_state *state, double per_op, unsigned bits)
+{
+    if (!(per_op >= 0 && isfinite(per_op)) || (bits != 32 && bits != 64))
+        ms_fail(state, "ms_flops() takes a count of 0 or more, and 32 or 64 bits");
+    state->work.flops = per_op;
+    state->work.flop_bits = bits;
+}
+
+void ms_traffic(ms_state *state, double bytes_per_op)
+{
+    if (!(bytes_per_op >= 0 && isfinite(bytes_per_op)))
+        ms_fail(state, "ms_traffic() takes 0 or more bytes");
+    state->work.bytes = bytes_per_op;
 }
 
 void *ms_alloc(ms_state *state, uint64_t bytes)

@@ -23,6 +23,7 @@ struct ms_state {
 
     /* What the kernel has said. */
     uint64_t ops, steps, bytes, arena_bytes;
+    struct work work;
     bool asked_for_trace, asked_for_fixture;
     unsigned loops; /* for a choice of loop to choose from; 0 if it has not asked */
     char note[96];

@@ -129,6 +129,7 @@ static bool judge(struct team *team, ms_state *state)
     ms__pacer_allow_for_reading(&team->pacer, team->members[0].reading_ns);
     /* Switching groups runs enough of the kernel, or of a hypervisor, to disturb the caches. */
     team->pacer.is_unsettled = team->members[0].has_switched;
+    point->work = state->work;
     point->was_moved |= sample.was_moved;
     point->has_unpaired_marks |= sample.has_unpaired_marks;
     if (sample.was_moved || unpins_own_threads(team, &sample))
@@ -312,7 +313,8 @@ struct pacer ms__first_pace(const struct visit *visit)
     };
     if (visit->point->setup->kernel->flags & MS_WARMS_ITSELF) {
         pacer.warm_up_ns = LEAST_SAMPLE_NS / haste;
-    } else if (visit->point->fixtures[0].built || visit->point->has_fixture) {
+    } else if (visit->point->has_fixture ||
+               (visit->point->fixtures && visit->point->fixtures->built)) {
         /* No set-up has just touched its data, which may have to come back one miss at a time. */
         const struct machine *machine = &visit->harness->pmu.machine;
         pacer.warm_up_steps = visit->point->ops > 1 ? pacer.warm_up_steps : UINT64_MAX;

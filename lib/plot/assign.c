@@ -46,7 +46,16 @@ struct subject {
 
 static bool is_speed(struct metric metric)
 {
-    return ms__metric_is(metric, "ns") || ms__metric_is(metric, "GB/s");
+    return ms__metric_is(metric, "ns") || ms__metric_is_among(metric, "GB/s,GFLOP/s");
+}
+
+/* An operation that is a byte or a flop makes the rate the kernel's own figure, and not the time.
+ */
+static const char *main_metric(const struct row *row)
+{
+    return strcasecmp(row->per, "byte") == 0   ? "GB/s"
+           : strcasecmp(row->per, "flop") == 0 ? "GFLOP/s"
+                                               : "ns";
 }
 
 static bool is_all_zero(struct curve curve)
@@ -62,7 +71,8 @@ static bool is_worth_drawing(const struct subject *subject)
     const struct run_context *context = subject->context;
     const struct row *row = subject->curve.rows;
     bool repeats_rate = ms__metric_is(row->metric, "ns") && !context->mixes_figures &&
-                        ms__curve_find(context->run, row->key, "GB/s").count > 0;
+                        !ms__metric_is(row->metric, main_metric(row)) &&
+                        ms__curve_find(context->run, row->key, main_metric(row)).count > 0;
     const ms_kernel *kernel = ms__suite_find(context->input->suite, row->key.kernel);
     /* A metric that is an axis, or a check on a few points, needs no figure of its own. */
     bool is_aside =
@@ -70,6 +80,8 @@ static bool is_worth_drawing(const struct subject *subject)
          (ms__metric_is(row->metric, subject->family->x_metric) ||
           (kernel &&
            ms__metric_is(row->metric, ms__kernel_property(kernel, MS_PAIR_ALONE_METRIC)))));
+    is_aside |= subject->family && !subject->headline && row->metric.unit == UNIT_GFLOP_S &&
+                !context->input->names_metrics;
     is_aside |= ms__metric_cache_bytes(row->metric) > 0 && !context->input->names_metrics;
     /* Among the values of a parameter, a zero is part of the picture. */
     if (repeats_rate || is_aside ||
@@ -119,8 +131,11 @@ static struct figure plain_figure(const struct subject *subject)
     FORMAT(figure.x_label, *means ? "size (%s)" : "size%s", means);
     bool is_per_kernel = !subject->family && !subject->context->input->joins_kernels && *row->per;
     const char *per = is_per_kernel || (subject->headline && *row->per) ? row->per : "operation";
-    if (row->metric.unit == UNIT_GB_S || row->metric.unit == UNIT_RATIO)
-        FORMAT(figure.y_label, "%s", row->metric.unit == UNIT_GB_S ? "GB/s" : "ratio");
+    if (is_rate(row->metric) || row->metric.unit == UNIT_RATIO)
+        FORMAT(figure.y_label, "%s",
+               row->metric.unit == UNIT_GB_S ? "GB/s"
+               : is_rate(row->metric)        ? "GFLOP/s"
+                                             : "ratio");
     else
         FORMAT(figure.y_label, "%s per %s", counted_noun(row->metric), per);
     return figure;
@@ -168,7 +183,7 @@ static struct figure figure_of_kernel(const struct subject *subject)
 {
     const struct row *row = subject->curve.rows;
     struct figure figure = plain_figure(subject);
-    if (is_speed(row->metric)) {
+    if (ms__metric_is(row->metric, main_metric(row)) || (!*row->per && is_speed(row->metric))) {
         FORMAT(figure.identity, "%s", row->key.kernel);
         FORMAT(figure.title, "%s", row->key.kernel);
     } else {
@@ -186,12 +201,13 @@ static struct figure shared_figure(const struct subject *subject)
     struct figure figure = plain_figure(subject);
     FORMAT(figure.identity, "%s", metric);
     FORMAT(figure.title, "%s",
-           !is_speed(row->metric)        ? metric
-           : row->metric.unit == UNIT_NS ? "Time"
-                                         : "Bandwidth");
+           !is_speed(row->metric)          ? metric
+           : row->metric.unit == UNIT_NS   ? "Time"
+           : row->metric.unit == UNIT_GB_S ? "Bandwidth"
+                                           : "Arithmetic");
     if (figure.input->joins_kernels)
         return figure;
-    if (*row->per)
+    if (*row->per && (!is_rate(row->metric) || ms__metric_is(row->metric, main_metric(row))))
         APPEND(figure.identity, " per %s", row->per);
     if (strcmp(means, "bytes") != 0)
         APPEND(figure.identity, " by %s", *means ? means : "size");
@@ -310,7 +326,7 @@ static size_t place_declared(const struct subject *subject, struct figure places
 {
     const struct row *row = subject->curve.rows;
     struct figure figure = figure_as_declared(subject);
-    bool splits = subject->headline && row->metric.unit == UNIT_GB_S && !is_singled_out(subject);
+    bool splits = subject->headline && is_rate(row->metric) && !is_singled_out(subject);
     struct curve next = subject->curve;
     bool has_more_threads = ms__curve_next(subject->context->run, &next) &&
                             next.rows->key.name == row->key.name &&
@@ -357,7 +373,8 @@ size_t ms__figures_for_curve(const struct run_context *context, struct curve cur
     places[0].is_spare = true;
     places[1] = shaped(shared_figure(&subject), &subject);
     if (places[1].axis != MS_AXIS_BINARY || subject.shape != SHAPE_LINES ||
-        !is_speed(curve.rows->metric) || curve.rows->bytes == curve.rows[curve.count - 1].bytes)
+        !ms__metric_is(curve.rows->metric, "ns") ||
+        curve.rows->bytes == curve.rows[curve.count - 1].bytes)
         return 2;
     places[2] = by_footprint(places[1], curve.rows);
     return 3;

@@ -1,6 +1,5 @@
 #include "plot/draw.h"
 
-#include "findings/recorded.h"
 #include "plot/figures.h"
 #include "plot/folder.h"
 
@@ -71,18 +70,17 @@ static bool draw_all(const struct plot_request *request, struct page *page,
 bool ms__plot(const ms_suite *suite, struct results *results, const struct plot_request *request,
               size_t *figure_count, struct error *error)
 {
-    ms_report report = {0}, machine = {0};
+    ms_report report;
     struct plot_input input = {.suite = suite,
                                .results = results,
                                .report = &report,
-                               .machine = request->machine ? &machine : &report,
+                               .machine = request->machine ? request->machine : &report,
                                .names_metrics = request->filter.metrics != NULL,
                                .joins_kernels = request->filter.kernels != NULL};
     struct page page = {0};
     struct figures figures = {0};
     /* The words and the marks come from the whole runs, before any of them is filtered out. */
-    bool ok = (((!request->machine || ms__machine_report(&machine, suite, request->machine)) &&
-                ms__report_build(&report, suite, results->runs) && sum_up(&page, &input)) ||
+    bool ok = ((ms__report_build(&report, suite, results->runs) && sum_up(&page, &input)) ||
                FAIL_NO_MEMORY(error)) &&
               ms__results_filter(results, &request->filter, error) &&
               ms__figures_build(&figures, &input, error) &&
@@ -91,6 +89,5 @@ bool ms__plot(const ms_suite *suite, struct results *results, const struct plot_
     ms__page_free(&page);
     ms__figures_free(&figures);
     ms__report_free(&report);
-    ms__report_free(&machine);
     return ok;
 }

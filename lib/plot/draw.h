@@ -6,7 +6,8 @@
 
 struct plot_request {
     struct filter filter;
-    const struct run *machine;  /* whose caches to mark, or NULL for those of the first run */
+    const ms_report
+        *machine; /* whose caches and roofs to draw, or NULL for those of the first run */
     enum picture_format format; /* text is printed as well */
     const char *directory;      /* NULL to write no file */
 };

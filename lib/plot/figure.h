@@ -30,6 +30,7 @@ enum shape {
     SHAPE_HEAT_MAP,     /* a row for each curve */
     SHAPE_PAIRS,        /* a matrix with a cell for each pair of CPUs */
     SHAPE_NODES,        /* a matrix with a cell for each CPU and node */
+    SHAPE_ROOFLINE,     /* a line for each curve of GFLOP/s, against its flops per byte */
 };
 
 static inline bool is_matrix(enum shape shape)
@@ -78,6 +79,10 @@ struct figures {
     struct figure *items; /* in the order of the page */
     size_t count, capacity;
 };
+
+/* These two give NULL or false when out of memory. A new figure is zeroed. */
+struct figure *ms__figure_append(struct figures *figures);
+bool ms__figure_add_line(struct figure *figure, struct line line);
 
 static inline bool has_x_metric(const struct figure *figure)
 {

@@ -4,6 +4,7 @@
 #include "plot/assign.h"
 #include "plot/ratio_figure.h"
 #include "plot/reuse_figure.h"
+#include "plot/roofline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,18 +19,13 @@ static struct figure *find_or_add(struct figures *figures, const struct figure *
             strcasecmp(figure->identity, wanted->identity) == 0)
             return figure;
     }
-    struct figure *items =
-        figures->count < MAX_FIGURES
-            ? ms__grow(figures->items, figures->count, &figures->capacity, sizeof *items)
-            : NULL;
-    if (!items) {
+    struct figure *figure = figures->count < MAX_FIGURES ? ms__figure_append(figures) : NULL;
+    if (figure)
+        *figure = *wanted;
+    else
         ms__error_set(error, ERROR_FAILED,
                       "out of memory, or too many figures; choose some with --kernels or --metric");
-        return NULL;
-    }
-    figures->items = items;
-    items[figures->count] = *wanted;
-    return &items[figures->count++];
+    return figure;
 }
 
 static int colour_of_run(const struct plot_input *input, const struct run *run)
@@ -51,12 +47,8 @@ static bool add_curve(struct figures *figures, const struct run_context *context
         struct figure *figure = find_or_add(figures, &places[i], error);
         if (!figure)
             return false;
-        struct line *lines =
-            ms__grow(figure->lines, figure->line_count, &figure->line_capacity, sizeof *lines);
-        if (!lines)
+        if (!ms__figure_add_line(figure, (struct line){.run = context->run, .curve = curve}))
             return FAIL_NO_MEMORY(error);
-        figure->lines = lines;
-        lines[figure->line_count++] = (struct line){.run = context->run, .curve = curve};
     }
     return true;
 }
@@ -184,7 +176,8 @@ static void colour_lines(struct figure *figure)
                          head->run == line->run &&
                          head->curve.rows->key.name == line->curve.rows->key.name;
         line->colour = colour_of_run(input, line->run);
-        if (line->colour > 0 && (!is_overlay(input) || input->joins_kernels))
+        if (line->colour > 0 &&
+            (!is_overlay(input) || input->joins_kernels || figure->shape == SHAPE_ROOFLINE))
             line->colour = line->continues || goes_with ? last_colour : ++last_colour;
         head = line->continues ? head : line;
     }
@@ -222,7 +215,7 @@ bool ms__figures_build(struct figures *figures, const struct plot_input *input, 
             return false;
     }
     prune(figures);
-    if (!ms__add_reuse_figures(figures, input))
+    if (!ms__add_reuse_figures(figures, input) || !ms__add_rooflines(figures, input))
         return FAIL_NO_MEMORY(error);
     if (figures->count == 0)
         return FAIL(error, "there is nothing to draw: every figure in the file is 0");

@@ -1,5 +1,7 @@
 #include "plot/page.h"
 
+#include "findings/limits.h"
+#include "report/limit_table.h"
 #include "report/one_run.h"
 #include "report/wording.h"
 #include "scripts.h"
@@ -40,8 +42,11 @@ static void write_facts(struct document *document, const struct run *run)
 
 /* With no cache levels to tell of, the findings are the conclusion. */
 static void write_one_run(struct document *conclusion, struct document *tables,
-                          const ms_report *report)
+                          const struct plot_input *input)
 {
+    const ms_report *report = input->report;
+    if (input->machine != report && ms__declares_work(report->run))
+        ms__write_limits(conclusion, input->machine, report->run);
     if (ms__level_at(&report->hierarchy, 0)) {
         say_latencies(conclusion, &report->hierarchy);
         ms__write_levels(conclusion, report);
@@ -77,7 +82,7 @@ bool ms__page_begin(struct page *page, const struct plot_input *input,
                 "The figures show the first run, the outliers and an even sample of the rest.");
         ms__write_tables(&tables, analysis);
     } else if (conclusion.out && tables.out) {
-        write_one_run(&conclusion, &tables, input->report);
+        write_one_run(&conclusion, &tables, input);
     }
     bool ok = close_document(&conclusion);
     return close_document(&tables) && ok;

@@ -1,6 +1,5 @@
 #include "plot/ratio_figure.h"
 
-#include "base/array.h"
 #include "compare/ratio.h"
 
 #include <stdlib.h>
@@ -66,11 +65,6 @@ static struct curve next_curve(const struct figure *figure)
 bool ms__add_ratio_figure(struct figures *figures, const struct plot_input *input)
 {
     const struct run *runs = input->results->runs;
-    struct figure *items =
-        ms__grow(figures->items, figures->count, &figures->capacity, sizeof *items);
-    if (!items)
-        return false;
-    figures->items = items;
     struct figure figure = {.input = input,
                             .identity = "time-ratio",
                             .x_label = "size (bytes)",
@@ -94,11 +88,12 @@ bool ms__add_ratio_figure(struct figures *figures, const struct plot_input *inpu
                               .colour = (int)figure.line_count};
         rows += line->curve.count;
     }
-    if (figure.line_count > 0) {
-        items[figures->count++] = figure;
-    } else {
-        free(figure.own_rows);
-        free(figure.lines);
+    struct figure *kept = ok && figure.line_count > 0 ? ms__figure_append(figures) : NULL;
+    if (kept) {
+        *kept = figure;
+        return true;
     }
-    return ok;
+    free(figure.own_rows);
+    free(figure.lines);
+    return ok && figure.line_count == 0;
 }

@@ -1,6 +1,5 @@
 #include "plot/reuse_figure.h"
 
-#include "base/array.h"
 #include "base/lists.h"
 #include "findings/modelled_misses.h"
 
@@ -10,12 +9,9 @@
 static struct figure *add_figure(struct figures *figures, const struct plot_input *input,
                                  const char *kernel)
 {
-    struct figure *items =
-        ms__grow(figures->items, figures->count, &figures->capacity, sizeof *items);
-    if (!items)
+    struct figure *figure = ms__figure_append(figures);
+    if (!figure)
         return NULL;
-    figures->items = items;
-    struct figure *figure = &items[figures->count++];
     *figure =
         (struct figure){.input = input,
                         .x_label = "cache size (bytes)",

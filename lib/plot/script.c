@@ -5,6 +5,7 @@
 #include "findings/matrix_curves.h"
 #include "plot/legend.h"
 #include "plot/marks.h"
+#include "plot/roofline.h"
 #include "scripts.h"
 
 #include <ctype.h>
@@ -96,12 +97,17 @@ static void widen(struct bounds *bounds, double x, double y)
                               fmin(bounds->y_min, y), fmax(bounds->y_max, y)};
 }
 
-static void write_bounds(FILE *out, struct bounds bounds)
+static int decimals_of(const struct figure *figure)
+{
+    return figure->shape == SHAPE_ROOFLINE ? 9 : 2;
+}
+
+static void write_bounds(FILE *out, const struct figure *figure, struct bounds bounds)
 {
     if (isinf(bounds.x_min))
         bounds = (struct bounds){1, 1, 1, 1};
-    fprintf(out, "x_min = %.2f; x_max = %.2f; y_min = %.7e; y_max = %.7e\n", bounds.x_min,
-            bounds.x_max, bounds.y_min, bounds.y_max);
+    fprintf(out, "x_min = %.*f; x_max = %.*f; y_min = %.7e; y_max = %.7e\n", decimals_of(figure),
+            bounds.x_min, decimals_of(figure), bounds.x_max, bounds.y_min, bounds.y_max);
 }
 
 /* A few points beside a far finer curve are left unjoined, or their line would cut its corners. */
@@ -118,16 +124,18 @@ static void write_points(FILE *out, const struct figure *figure, const struct li
                          double zero, struct bounds *bounds)
 {
     size_t written = 0;
-    bool is_sparse = is_spot_check(figure, line->curve);
+    bool is_sparse = figure->shape != SHAPE_ROOFLINE && is_spot_check(figure, line->curve);
     for (const struct row *row = line->curve.rows; row < line->curve.rows + line->curve.count;
          row++) {
         double x = fmax(x_of(figure, row), zero), y = y_of(figure, row);
         if (has_x_metric(figure))
             x = metric_of_point(line->run, row, figure->x_metric);
+        if (figure->shape == SHAPE_ROOFLINE)
+            x = y / metric_of_point(line->run, row, "GB/s");
         if (!is_drawable(figure, row) || isnan(x))
             continue;
-        fprintf(out, "%.2f %.7g %.7g %.7g\n", x, y, row->stats.min > 0 ? row->stats.min : y,
-                fmax(row->stats.max, y));
+        fprintf(out, "%.*f %.7g %.7g %.7g\n", decimals_of(figure), x, y,
+                row->stats.min > 0 ? row->stats.min : y, fmax(row->stats.max, y));
         widen(bounds, x, y);
         written++;
         fputs(is_sparse && row + 1 < line->curve.rows + line->curve.count ? "\n" : "", out);
@@ -160,8 +168,8 @@ static void write_key(FILE *out, const struct figure *figure)
     }
     /* The figure's title says all there is to say of one measured line. */
     const struct row *first = figure->lines->curve.rows;
-    bool shows_key = index > 1 || is_overlay(figure->input) || figure->rank >= FIRST_EVENT_RANK ||
-                     first->source > SOURCE_OS ||
+    bool shows_key = index > 1 || figure->shape == SHAPE_ROOFLINE || is_overlay(figure->input) ||
+                     figure->rank >= FIRST_EVENT_RANK || first->source > SOURCE_OS ||
                      strchr(ms__name_without(&first->key, figure->parameter.text).text, '=');
     fprintf(out, "others_are_modelled = %d; shows_key = %d\n", others_are_modelled, shows_key);
 }
@@ -181,7 +189,7 @@ static void write_lines(FILE *out, const struct figure *figure)
             }
         fputs("END\n", out);
     }
-    write_bounds(out, bounds);
+    write_bounds(out, figure, bounds);
     fprintf(out, "other_count = %zu; line_count = %zu; x_zero = %.2f\n", counts[0], counts[1],
             zero);
     write_key(out, figure);
@@ -214,7 +222,7 @@ static void write_cells(FILE *out, const struct figure *figure)
     }
     fprintf(out, "END\nrow_count = %zu; x_zero = 0; shows_key = 0; array Row[row_count]\n",
             figure->line_count);
-    write_bounds(out, bounds);
+    write_bounds(out, figure, bounds);
     set_string(out, "row_label", figure->parameter.text);
     for (size_t line = 0; line < figure->line_count; line++) {
         struct parameters parameters;
@@ -269,7 +277,7 @@ static void write_matrix(FILE *out, const struct figure *figure)
             widen(&bounds, 1, value);
         }
     fputs("END\nshows_key = 0\n", out);
-    write_bounds(out, bounds);
+    write_bounds(out, figure, bounds);
     write_side(out, "Row", &rows);
     write_side(out, "Column", columns);
 }
@@ -284,6 +292,18 @@ static void write_marks(FILE *out, const struct figure *figure)
         fprintf(out, "n = %zu; Mark[n] = %.1f; MarkIsAdvertised[n] = %d; MarkTitle[n] = ", i + 1,
                 marks[i].position, marks[i].is_advertised);
         write_string(out, marks[i].title);
+    }
+}
+
+/* `name` is that of the arrays, and `counter` that of their length. */
+static void write_roofs(FILE *out, const char *name, const char *counter, struct roofs roofs)
+{
+    fprintf(out, "%s = %zu; array %s[%d]; array %sTitle[%d]\n", counter, roofs.count, name,
+            MAX_ROOFS, name, MAX_ROOFS);
+    for (size_t i = 0; i < roofs.count; i++) {
+        fprintf(out, "%s[%zu] = %.7e; %sTitle[%zu] = ", name, i + 1, roofs.items[i].rate, name,
+                i + 1);
+        write_string(out, roofs.items[i].title);
     }
 }
 
@@ -324,6 +344,13 @@ void ms__script_write(FILE *out, const struct figure *figure, const char *termin
         write_cells(out, figure);
     else
         write_lines(out, figure);
+    if (figure->shape == SHAPE_ROOFLINE) {
+        write_roofs(out, "Slope", "slope_count", ms__roofline_slopes(figure));
+        write_roofs(out, "Peak", "peak_count", ms__roofline_peaks(figure));
+        fputs(SCRIPT_STYLE, out);
+        fputs(SCRIPT_ROOFLINE, out);
+        return;
+    }
     write_marks(out, figure);
     fputs(SCRIPT_STYLE, out);
     fputs(SCRIPT_AXES, out);

@@ -136,12 +136,11 @@ static bool write_sheet(struct document *document, const struct sheet *sheet, bo
     bool has_zone[ZONES] = {false};
     for (size_t index = 0; index < overview->line_count * ZONES; index++)
         has_zone[index % ZONES] |= has_cell(sheet, index / ZONES, index % ZONES);
-    char layout[ZONES + 2] = "l";
-    struct text_table table = {.layout = layout};
+    struct text_table table = {.layout = "l"};
     ms__add_cell(&table, "kernel");
     for (size_t zone = 0; zone < ZONES; zone++)
         if (has_zone[zone]) {
-            APPEND(layout, "l");
+            APPEND(table.layout, "l");
             ms__add_cell(&table, "%s", ms__zone_names[zone]);
         }
     for (size_t line = 0; line < overview->line_count; line++)

@@ -3,25 +3,29 @@
 #include "findings/matrix_curves.h"
 #include "report/wording.h"
 
+#include <math.h>
 #include <string.h>
+#include <strings.h>
 
 /* Noise alone can make a smaller step between two neighbouring sizes. */
 #define LEAST_STEP 1.3
 
-static void add_time(struct text_table *table, const struct row *row)
+static void add_figure(struct text_table *table, const struct row *row)
 {
     ms__add_cell(table, "%s at %s", ms__number_text(ms__row_typical(row)).text,
                  ms__exact_size_text(row->key.size).text);
 }
 
+/* A time rises at the end of a cache, and a rate falls. */
 static void add_steepest_step(struct text_table *table, struct curve curve)
 {
     const struct row *top = NULL;
     double steepest = LEAST_STEP;
     for (const struct row *row = curve.rows + 1; row < curve.rows + curve.count; row++) {
-        double before = ms__row_typical(row - 1), after = ms__row_typical(row);
-        if (before > 0 && after / before >= steepest) {
-            steepest = after / before;
+        double step =
+            pow(ms__row_typical(row) / ms__row_typical(row - 1), is_rate(row->metric) ? -1 : 1);
+        if (isfinite(step) && step >= steepest) {
+            steepest = step;
             top = row;
         }
     }
@@ -35,35 +39,53 @@ static void add_steepest_step(struct text_table *table, struct curve curve)
 static void add_curve(struct text_table *table, struct curve curve)
 {
     ms__add_cell(table, "%s", ms__curve_title(curve.rows).text);
-    add_time(table, curve.rows);
+    add_figure(table, curve.rows);
     if (curve.count == 1) {
         ms__add_cells(table, "|");
         return;
     }
-    add_time(table, &curve.rows[curve.count - 1]);
+    add_figure(table, &curve.rows[curve.count - 1]);
     add_steepest_step(table, curve);
 }
 
-void ms__write_curves(struct document *document, const ms_report *report)
+static bool is_summed_up(const ms_report *report, struct curve curve)
 {
-    const ms_suite *suite = report->suite;
+    const struct row *row = curve.rows;
+    bool is_covered = report->latency.count > 0 && (row == report->latency.rows ||
+                                                    ms__suite_find(report->suite, row->key.kernel));
+    bool repeats_rate = ms__metric_is(row->metric, "ns") && strcasecmp(row->per, "byte") == 0 &&
+                        ms__curve_find(report->run, row->key, "GB/s").count > 0;
+    return !is_covered && !repeats_rate && !ms__is_between_nodes(curve) &&
+           !ms__pair_parameter(report->suite, curve);
+}
+
+static void write_metric(struct document *document, const ms_report *report, const char *metric)
+{
     struct text_table table = {.layout = "llll"};
     const char *per = NULL;
     for (struct curve curve = {0}; ms__curve_next(report->run, &curve);) {
         const struct row *row = curve.rows;
-        bool is_covered = report->latency.count > 0 &&
-                          (row == report->latency.rows || ms__suite_find(suite, row->key.kernel));
-        if (is_covered || ms__is_between_nodes(curve) || ms__pair_parameter(suite, curve) ||
-            !ms__metric_is(row->metric, "ns"))
+        if (!ms__metric_is(row->metric, metric) || !is_summed_up(report, curve))
             continue;
-        if (!per || strcmp(per, row->per) != 0) {
+        if (!per || (!is_rate(row->metric) && strcmp(per, row->per) != 0)) {
             per = row->per;
             ms__document_table(document, &table);
             ms__document_gap(document);
-            ms__document_say(document, "Median ns per %s", *per ? per : "operation");
-            ms__add_cells(&table, "kernel|smallest size|largest size|steepest rise");
+            if (is_rate(row->metric))
+                ms__document_say(document, "Median %s", metric);
+            else
+                ms__document_say(document, "Median ns per %s", *per ? per : "operation");
+            ms__add_cells(&table, "kernel|smallest size|largest size");
+            ms__add_cell(&table, "steepest %s", is_rate(row->metric) ? "fall" : "rise");
         }
         add_curve(&table, curve);
     }
     ms__document_table(document, &table);
+}
+
+void ms__write_curves(struct document *document, const ms_report *report)
+{
+    write_metric(document, report, "ns");
+    write_metric(document, report, "GB/s");
+    write_metric(document, report, "GFLOP/s");
 }

@@ -1,4 +1,5 @@
-/* Sums up each curve of time in a line: where it starts, where it ends, and its steepest step. */
+/* Sums up each curve of time or of a rate in a line: where it starts, where it ends, and its
+ * steepest step. */
 #pragma once
 
 #include "findings/collect.h"

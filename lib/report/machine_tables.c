@@ -20,8 +20,8 @@ static const char *const incidental_facts[] = {"format", "rows",       "command"
 /* A table with a column of titles and one for each run. */
 static struct text_table table_by_run(const struct results *results, const char *title)
 {
-    static const char widest[MOST_SIDE_BY_SIDE + 2] = "llllll";
-    struct text_table table = {.layout = &widest[MOST_SIDE_BY_SIDE - results->count]};
+    struct text_table table = {0};
+    memset(table.layout, 'l', results->count + 1);
     ms__add_cell(&table, "%s", title);
     for (size_t i = 0; i < results->count; i++)
         ms__add_cell(&table, "%s", results->runs[i].name);
@@ -30,7 +30,8 @@ static struct text_table table_by_run(const struct results *results, const char 
 
 static struct text_table table_of(const char *layout, const char *headings)
 {
-    struct text_table table = {.layout = layout};
+    struct text_table table = {0};
+    FORMAT(table.layout, "%s", layout);
     ms__add_cells(&table, headings);
     return table;
 }

@@ -67,9 +67,8 @@ static void write_table(struct document *document, const struct run *run,
     struct side nodes = {0};
     for (size_t i = 0; i < count && nodes.count < MOST_NODES; i++)
         ms__side_add(&nodes, node_of(rows[i]));
-    char layout[MAX_TABLE_COLUMNS + 1] = "l";
-    memset(layout + 1, 'r', nodes.count);
-    struct text_table table = {.layout = layout};
+    struct text_table table = {.layout = "l"};
+    memset(table.layout + 1, 'r', nodes.count);
     ms__add_cell(&table, "%s", "");
     for (size_t column = 0; column < nodes.count; column++)
         ms__add_cell(&table, "to node %.0f", nodes.numbers[column]);

@@ -2,9 +2,9 @@
 
 #include "findings/noise.h"
 #include "report/curve_table.h"
+#include "report/limit_table.h"
 #include "report/node_table.h"
 #include "report/reuse_table.h"
-#include "text/csv.h"
 
 #include <math.h>
 #include <string.h>
@@ -60,10 +60,9 @@ static void add_headings(struct text_table *table, const ms_report *report)
 static void write_level_table(struct document *document, const ms_report *report)
 {
     const struct hierarchy *hierarchy = &report->hierarchy;
-    char layout[MAX_TABLE_COLUMNS + 1] = "lrrr";
+    struct text_table table = {.layout = "lrrr", .heading = TWO_HEADING_ROWS};
     for (const struct description *column = NULL; (column = next_column(report, column));)
-        APPEND(layout, "r");
-    struct text_table table = {.layout = layout, .heading = TWO_HEADING_ROWS};
+        APPEND(table.layout, "r");
     add_headings(&table, report);
     for (size_t i = 0; ms__level_at(hierarchy, i); i++) {
         double advertised = advertised_bytes(report, i);
@@ -190,7 +189,7 @@ void ms__write_findings(struct document *document, const ms_report *report)
     ms__write_reuse(document, report->run);
 }
 
-void ms__write_report(struct document *document, const ms_report *report)
+void ms__write_report(struct document *document, const ms_report *report, const ms_report *machine)
 {
     const struct run *run = report->run;
     const char *cpu = ms__run_fact(run, "cpu"),
@@ -205,60 +204,69 @@ void ms__write_report(struct document *document, const ms_report *report)
     ms__document_gap(document);
     ms__document_say(document, "%s%s%s", run->name, *details ? ":" : "",
                      *details ? details + 1 : "");
-    ms__document_gap(document);
-    ms__write_levels(document, report);
+    /* With the levels of a survey at hand, a run of other kernels need not say that it has none. */
+    if (!machine || report->latency.count > 0) {
+        ms__document_gap(document);
+        ms__write_levels(document, report);
+    } else {
+        say_conditions(document, run);
+    }
+    if (machine)
+        ms__write_limits(document, machine, run);
     ms__write_findings(document, report);
 }
 
-static void write_levels_header(FILE *out, const ms_report *report)
+static void add_level_headings(struct text_table *table, const ms_report *report)
 {
-    fputs("machine,level,bytes,ns,typical_bytes,advertised_bytes", out);
+    FORMAT(table->layout, "llrrrr");
+    ms__add_cells(table, "machine|level|bytes|ns|typical_bytes|advertised_bytes");
     for (const struct description *column = NULL; (column = next_column(report, column));) {
         struct word name;
         FORMAT(name.text, "%s", column->name);
         for (char *dash = name.text; (dash = strchr(dash, '-')) != NULL;)
             *dash = '_';
-        ms__csv_next_text(out, name.text);
+        ms__add_cell(table, "%s", name.text);
+        APPEND(table->layout, "r");
     }
-    fputs(",run\n", out);
+    APPEND(table->layout, "l");
+    ms__add_cell(table, "run");
 }
 
-void ms__write_levels_csv(FILE *out, const ms_report *report, bool is_first)
+void ms__add_level_rows(struct text_table *table, const ms_report *report)
 {
-    if (is_first)
-        write_levels_header(out, report);
+    if (table->count == 0)
+        add_level_headings(table, report);
     const struct level *level;
     for (size_t i = 0; (level = ms__level_at(&report->hierarchy, i)) != NULL; i++) {
-        ms__csv_text(out, report->run->name);
-        ms__csv_next_text(out, ms__level_name(&report->hierarchy, i));
-        ms__csv_next_number(out, of_level(report, i, "bytes").value);
-        ms__csv_next_number(out, level->ns);
-        ms__csv_next_number(out, level->typical_bytes);
-        ms__csv_next_number(out, advertised_bytes(report, i));
+        ms__add_cell(table, "%s", report->run->name);
+        ms__add_cell(table, "%s", ms__level_name(&report->hierarchy, i));
+        ms__add_number(table, of_level(report, i, "bytes").value);
+        ms__add_number(table, level->ns);
+        ms__add_number(table, level->typical_bytes);
+        ms__add_number(table, advertised_bytes(report, i));
         for (const struct description *column = NULL; (column = next_column(report, column));)
-            ms__csv_next_number(out, of_level(report, i, column->name).value);
-        ms__csv_next_text(out, report->run->id);
-        fputc('\n', out);
+            ms__add_number(table, of_level(report, i, column->name).value);
+        ms__add_cell(table, "%s", report->run->id);
     }
 }
 
-void ms__write_findings_csv(FILE *out, const ms_report *report, bool is_first)
+void ms__add_finding_rows(struct text_table *table, const ms_report *report)
 {
-    if (is_first)
-        fputs("machine,name,value,unit,low,high,advertised,run\n", out);
+    if (table->count == 0) {
+        FORMAT(table->layout, "llrlrrrl");
+        ms__add_cells(table, "machine|name|value|unit|low|high|advertised|run");
+    }
     for (size_t i = 0; i < report->finding_count; i++) {
         const struct finding *finding = &report->findings[i];
-        ms__csv_text(out, report->run->name);
-        ms__csv_next_text(out, finding->name);
-        if (finding->text)
-            ms__csv_next_text(out, finding->text);
-        else
-            ms__csv_next_number(out, finding->estimate.value);
-        ms__csv_next_text(out, finding->unit);
-        ms__csv_next_number(out, finding->estimate.low);
-        ms__csv_next_number(out, finding->estimate.high);
-        ms__csv_next_number(out, finding->advertised);
-        ms__csv_next_text(out, report->run->id);
-        fputc('\n', out);
+        ms__add_cell(table, "%s", report->run->name);
+        ms__add_cell(table, "%s", finding->name);
+        ms__add_cell(table, "%s",
+                     finding->text ? finding->text
+                                   : ms__plain_number(finding->estimate.value).text);
+        ms__add_cell(table, "%s", finding->unit);
+        ms__add_number(table, finding->estimate.low);
+        ms__add_number(table, finding->estimate.high);
+        ms__add_number(table, finding->advertised);
+        ms__add_cell(table, "%s", report->run->id);
     }
 }

@@ -10,12 +10,12 @@ void ms__write_levels(struct document *document, const ms_report *report);
 /* The findings' sentences, and tables of the curves that have none. */
 void ms__write_findings(struct document *document, const ms_report *report);
 
-/* A title, and both of those. */
-void ms__write_report(struct document *document, const ms_report *report);
+/* A title and both of those, with the limits of a surveyed machine unless that is NULL. */
+void ms__write_report(struct document *document, const ms_report *report, const ms_report *machine);
 
 /* "32K", "8M to 12M" or "not reached" for a cache, and "" for memory. */
 struct phrase ms__capacity_text(const ms_report *report, size_t level);
 
-/* Each writes the lines of one run, after the header if `is_first`. */
-void ms__write_levels_csv(FILE *out, const ms_report *report, bool is_first);
-void ms__write_findings_csv(FILE *out, const ms_report *report, bool is_first);
+/* For scripts. Each adds the rows of one run, after the headings if the table is empty. */
+void ms__add_level_rows(struct text_table *table, const ms_report *report);
+void ms__add_finding_rows(struct text_table *table, const ms_report *report);

@@ -86,7 +86,7 @@ static void add_point(struct tables *tables, struct compared point)
     if (!tables->curve || ms__curve_order(tables->curve, point.after) != 0) {
         end_table(tables);
         tables->curve = point.after;
-        table->layout = tables->has_pairs ? "rrrrlllr" : "rrrrll";
+        FORMAT(table->layout, tables->has_pairs ? "rrrrlllr" : "rrrrll");
         ms__add_cell(table, "size");
         ms__add_cell(table, "%s", tables->baseline->name);
         ms__add_cell(table, "%s", tables->run->name);
@@ -174,7 +174,10 @@ static void write_trial_conclusion(struct document *document, const struct trial
 void ms__write_trial(struct document *document, const struct trial *trial)
 {
     const struct run *runs = trial->results.runs;
-    struct tables tables = {document, &runs[SIDE_OLD], &runs[SIDE_NEW], true, NULL, {0}};
+    struct tables tables = {.document = document,
+                            .baseline = &runs[SIDE_OLD],
+                            .run = &runs[SIDE_NEW],
+                            .has_pairs = true};
     struct compared point;
     write_trial_conclusion(document, trial);
     for (size_t i = 0; i < trial->point_count; i++)

@@ -54,14 +54,14 @@ static void write_point(struct document *document, struct span span)
     for (const struct row *row = &rows[span.first]; row < &rows[span.end]; row++) {
         if (is_left_out(row) && !strstr(row->metric.name, CONFLICT_METRIC))
             continue;
-        bool is_rate = row->metric.unit == UNIT_RATIO || row->metric.unit == UNIT_GB_S;
+        bool has_no_total = row->metric.unit == UNIT_RATIO || is_rate(row->metric);
         ms__add_cell(&table, "%s", ms__row_heading(row).text);
         ms__add_cell(&table, "%s", ms__number_text(row->stats.mean).text);
         add_spread(&table, row);
         ms__add_cell(&table, "%s", row->samples > 1 ? ms__number_text(row->stats.min).text : "");
         ms__add_cell(&table, "%s", row->samples > 1 ? ms__number_text(row->stats.max).text : "");
         ms__add_cell(&table, "%s",
-                     is_rate || !row_has_figures(row)
+                     has_no_total || !row_has_figures(row)
                          ? ""
                          : ms__number_text(row->stats.mean * row->ops).text);
         ms__add_cell(&table, "%s",
@@ -124,12 +124,11 @@ static struct extent extent_of(struct span span, const struct row *column)
 static void write_columns(struct document *document, struct span span,
                           const struct row *const *columns, size_t count)
 {
-    char layout[MAX_TABLE_COLUMNS + 1] = "";
+    struct text_table table = {0};
     bool has_time = strcmp(columns[0]->metric.name, "ns") == 0;
     bool has_footprint = shows_footprint(span);
-    memset(layout, 'r', 1 + count + has_time + has_footprint);
-    APPEND(layout, "n");
-    struct text_table table = {.layout = layout};
+    memset(table.layout, 'r', 1 + count + has_time + has_footprint);
+    APPEND(table.layout, "n");
     ms__add_cells(&table, has_footprint ? "size|footprint" : "size");
     for (size_t column = 0; column < count; column++) {
         ms__add_cell(&table, "%s", heading_of(columns[column]).text);

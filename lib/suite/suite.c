@@ -58,7 +58,7 @@ ms_kernel *ms_add(ms_suite *suite, const char *name, ms_kernel_fn *function, voi
     if (!suite || !may_add(suite, __func__, name && *name && function, "a name and a function",
                            suite->kernel_count, MAX_KERNELS))
         return NULL;
-    if (flags >= 2 * MS_PROBE)
+    if (flags >= 2 * MS_ROOF)
         ms__error_set(&suite->mistake, ERROR_FAILED, "ms_add: %s: unknown flags %#x", name, flags);
     else if (flags & MS_PAIRED && flags & MS_BACKGROUND)
         ms__error_set(&suite->mistake, ERROR_FAILED, "ms_add: %s: a pair has no background", name);
@@ -186,6 +186,13 @@ void ms_describe(ms_suite *suite, const char *name, const char *title, enum ms_r
         (role != MS_ROLE_LEVEL_COLUMN ||
          may_add(suite, __func__, true, "", suite->column_count++, MAX_LEVEL_COLUMNS)))
         suite->descriptions[suite->description_count++] = (struct description){name, title, role};
+}
+
+void ms_needs(ms_suite *suite, const char *findings, const char *kernels)
+{
+    if (suite && may_add(suite, __func__, findings && kernels, "findings and kernels",
+                         suite->need_count, MAX_PER_SUITE))
+        suite->needs[suite->need_count++] = (struct need){findings, kernels};
 }
 
 const char *ms__kernel_property(const ms_kernel *kernel, enum ms_property property)

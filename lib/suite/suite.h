@@ -8,7 +8,7 @@ enum {
     MAX_KERNELS = 256,
     MAX_OPTIONS = 32,
     MAX_PER_KERNEL = 16, /* of parameters, of additions to the survey, and of expectations */
-    MAX_PER_SUITE = 256, /* of figures, of findings, and of descriptions */
+    MAX_PER_SUITE = 256, /* of figures, of findings, of descriptions and of needs */
     PROPERTIES = MS_PAIR_ALONE_METRIC + 1,
     MAX_LEVEL_COLUMNS = 16,
 };
@@ -59,14 +59,20 @@ struct description {
     enum ms_role role;
 };
 
+struct need {
+    const char *findings, *kernels;
+};
+
 struct ms_suite {
     struct error mistake; /* the first one made in declaring it; empty if none */
-    size_t kernel_count, option_count, figure_count, finder_count, description_count, column_count;
+    size_t kernel_count, option_count, figure_count, finder_count, description_count, column_count,
+        need_count;
     struct ms_kernel kernels[MAX_KERNELS];
     struct kernel_option options[MAX_OPTIONS];
     ms_figure figures[MAX_PER_SUITE]; /* with no text left NULL */
     struct finder finders[MAX_PER_SUITE];
     struct description descriptions[MAX_PER_SUITE];
+    struct need needs[MAX_PER_SUITE];
 };
 
 /* Each finds a name in any letter case, or gives NULL. */

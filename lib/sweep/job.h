@@ -12,8 +12,9 @@ struct request {
     size_t kernel_count;        /* 0 asks for the survey */
     const char *parameters;     /* as in "stride=8,64/pages=huge" */
     const char *sizes, *threads, *events, *pages, *model_caches;
-    const struct run *machine; /* a survey, whose caches the model takes; or NULL */
-    uint32_t options_given;    /* a bit for each of the suite's options that the user gave */
+    const ms_report *machine; /* a survey's, whose caches the model takes; or NULL */
+    const char *needs; /* narrows the survey to some kernels, spelled as for ms_needs(); or NULL */
+    uint32_t options_given; /* a bit for each of the suite's options that the user gave */
     bool model, step;
     struct method method;
     /* May be NULL. The seconds left are NaN while they cannot be told from visits already made. */

@@ -16,6 +16,17 @@ static uint64_t of_level(const ms_report *report, size_t level, const char *what
     return whole(ms_recall(report, ms__level_finding(&report->hierarchy, level, what).text).value);
 }
 
+/* The latency curve alone only bounds L1 and L2. An advertised size within those bounds is the true
+ * one. */
+static uint64_t capacity_of(const ms_report *report, size_t level)
+{
+    const struct finding *size =
+        ms__finding(report, ms__level_finding(&report->hierarchy, level, "bytes").text);
+    bool is_confirmed = level < 2 && size && size->advertised >= size->estimate.low &&
+                        size->advertised <= size->estimate.high;
+    return is_confirmed ? whole(size->advertised) : of_level(report, level, "bytes");
+}
+
 static uint64_t advertised(const struct run *run, const char *name)
 {
     uint64_t number;
@@ -39,7 +50,7 @@ static void use_findings(struct geometry *geometry, const ms_report *report)
     const struct hierarchy *hierarchy = &report->hierarchy;
     /* A curve that stops short of memory may have missed a level, and would misnumber the rest. */
     for (size_t level = 0; hierarchy->reaches_memory && level < hierarchy->cache_count; level++)
-        ms__geometry_resize(geometry, level, of_level(report, level, "bytes"),
+        ms__geometry_resize(geometry, level, capacity_of(report, level),
                             of_level(report, level, "ways"));
     uint64_t entries = whole(ms__tlb_entries(report));
     if (entries >= LEAST_TLB_ENTRIES && entries <= MOST_TLB_ENTRIES) {
@@ -61,17 +72,9 @@ bool ms__model_measured_caches(struct job *job, struct error *error)
     return ok || FAIL_NO_MEMORY(error);
 }
 
-bool ms__model_machine(struct geometry *geometry, const ms_suite *suite, const struct run *run,
-                       struct error *error)
+struct geometry ms__surveyed_geometry(const ms_report *machine)
 {
-    ms_report report;
-    bool ok = ms__machine_report(&report, suite, run) || FAIL_NO_MEMORY(error);
-    *geometry = advertised_geometry(run);
-    if (ok)
-        use_findings(geometry, &report);
-    ms__report_free(&report);
-    return ok &&
-           (geometry->is_measured ||
-            REFUSE(error, "--machine: the run of %s shows no cache levels; give a whole survey",
-                   run->name));
+    struct geometry geometry = advertised_geometry(machine->run);
+    use_findings(&geometry, machine);
+    return geometry;
 }

@@ -7,5 +7,4 @@
 bool ms__model_measured_caches(struct job *job, struct error *error);
 
 /* The same from another run, and with what its machine advertised where it shows nothing. */
-bool ms__model_machine(struct geometry *geometry, const ms_suite *suite, const struct run *run,
-                       struct error *error);
+struct geometry ms__surveyed_geometry(const ms_report *machine);

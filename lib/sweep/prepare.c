@@ -45,9 +45,8 @@ static bool prepare(struct job *job, struct error *error)
     struct error cause;
     if (!ms__harness_open(harness, &request->method, error))
         return false;
-    if (request->machine &&
-        !ms__model_machine(&harness->geometry, request->suite, request->machine, error))
-        return false;
+    if (request->machine)
+        harness->geometry = ms__surveyed_geometry(request->machine);
     if (request->model_caches &&
         !ms__geometry_parse(request->model_caches, &harness->geometry, &cause))
         return REFUSE(error, "--model-caches: %s", cause.text);

@@ -37,6 +37,7 @@ static bool add_declared(const ms_kernel *kernel, struct results *results, struc
         {"size-means", kernel->properties[MS_SIZE_MEANS]},
         {"revision", kernel->properties[MS_REVISION]},
         {"probe", kernel->flags & MS_PROBE ? "yes" : NULL},
+        {"roof", kernel->flags & MS_ROOF ? "yes" : NULL},
         {"long-samples", kernel->flags & MS_EVEN_WORK ? NULL : "yes"},
     };
     bool ok = true;

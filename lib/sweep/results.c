@@ -64,6 +64,9 @@ static void add_with_settings(struct writer *writer, struct row row)
     for (size_t i = 0; ok && i < suite->option_count; i++)
         if (writer->point->options_read >> i & 1)
             ok = ms__note_add_setting(&note, suite->options[i].name, suite->options[i].value);
+    if (ok && row.metric.unit == UNIT_GFLOP_S)
+        ok = ms__note_add_setting(&note, FLOP_BITS_SETTING,
+                                  writer->point->work.flop_bits == 32 ? "32" : "64");
     row.note = note;
     writer->ok &= ok;
     add(writer, row);
@@ -132,16 +135,9 @@ static void add_times(struct writer *writer)
 {
     const char *alone = ms__kernel_property(writer->point->setup->kernel, MS_PAIR_ALONE_METRIC);
     const char *const names[FIXED_METRICS] = {
-        "ns",
-        "GB/s",
-        "work-ns",
-        "overhead-ns",
-        "overhead-ns/ns",
-        "disturbed-work-ns",
-        "load-GB/s",
-        alone,
-        "work-cycles",
-        "overhead-cycles",
+        "ns",          "GB/s",           "GFLOP/s",           "work-ns",
+        "overhead-ns", "overhead-ns/ns", "disturbed-work-ns", "load-GB/s",
+        alone,         "work-cycles",    "overhead-cycles",
     };
     static const struct outcome unpaired = {STATUS_SKIPPED, UNPAIRED_MARKS, NULL};
     const struct point *point = writer->point;

@@ -25,7 +25,8 @@ static bool wants_model(const struct job *job, const struct point *point)
     if (job->request.model)
         return true;
     const struct harness *harness = &job->harness;
-    if (!job_is_survey(job) || !point->is_annotated || point->setup->threads > 1 ||
+    bool has_use = job_is_survey(job) && (!job->request.needs || *harness->pmu.name);
+    if (!has_use || !point->is_annotated || point->setup->threads > 1 ||
         point->bytes > 2 * ms__machine_last_cache_bytes(&harness->pmu.machine))
         return false;
     /* A point that fits the model's last cache needs little warming up. */

@@ -142,7 +142,7 @@ static bool add_between_nodes(struct builder *builder, const char *declared_size
     return ms__builder_add(builder, threads, error);
 }
 
-bool ms__survey_add(struct builder *builder, struct error *error)
+static bool add_as_declared(struct builder *builder, struct error *error)
 {
     const struct request *request = &builder->job->request;
     const ms_kernel *kernel = builder->kernel;
@@ -164,4 +164,28 @@ bool ms__survey_add(struct builder *builder, struct error *error)
                  : add_kernel(builder, addition->sizes, error);
     }
     return ok;
+}
+
+/* Gathers the sizes of every need that names the kernel. One that gives none asks for them all. */
+static bool add_as_needed(struct builder *builder, const char *needs, struct error *error)
+{
+    const char *name = builder->kernel->name;
+    size_t length = strlen(name);
+    struct list_item sizes = {""};
+    for (const char *word = needs; *(word += strspn(word, " ")); word += strcspn(word, " ")) {
+        if (strncmp(word, name, length) != 0 || !strchr(": ", word[length]))
+            continue;
+        if (word[length] != ':')
+            return add_as_declared(builder, error);
+        APPEND(sizes.text, "%s%.*s", *sizes.text ? "," : "", (int)strcspn(word + length + 1, " "),
+               word + length + 1);
+    }
+    return !*sizes.text ||
+           (ms__builder_choose(builder, "", error) && add_kernel(builder, sizes.text, error));
+}
+
+bool ms__survey_add(struct builder *builder, struct error *error)
+{
+    const char *needs = builder->job->request.needs;
+    return needs ? add_as_needed(builder, needs, error) : add_as_declared(builder, error);
 }

@@ -23,6 +23,8 @@ struct metric ms__metric_named(const char *name)
     }
     if (matches("*GB/s", name))
         return (struct metric){name, UNIT_GB_S, true};
+    if (matches("GFLOP/s", name))
+        return (struct metric){name, UNIT_GFLOP_S, true};
     bool is_work_per_cycle =
         matches("instructions/*cycles", name) || matches("issued/*cycles", name);
     return (struct metric){name, UNIT_RATIO, is_work_per_cycle};
@@ -30,7 +32,7 @@ struct metric ms__metric_named(const char *name)
 
 bool ms__metric_is_timed(struct metric metric)
 {
-    return metric.unit == UNIT_NS || metric.unit == UNIT_GB_S || matches("*-ns/ns", metric.name);
+    return metric.unit == UNIT_NS || is_rate(metric) || matches("*-ns/ns", metric.name);
 }
 
 bool ms__metric_is(struct metric metric, const char *name)

@@ -8,6 +8,7 @@ enum unit {
     UNIT_COUNT, /* of an event, per operation */
     UNIT_NS,    /* per operation */
     UNIT_GB_S,
+    UNIT_GFLOP_S,
     UNIT_RATIO, /* of two other metrics */
 };
 
@@ -26,6 +27,11 @@ uint64_t ms__metric_cache_bytes(struct metric metric);
 
 /* The metric that the result format spells this way. It borrows the name. */
 struct metric ms__metric_named(const char *name);
+
+static inline bool is_rate(struct metric metric)
+{
+    return metric.unit == UNIT_GB_S || metric.unit == UNIT_GFLOP_S;
+}
 
 /* Whether only a clock can give it. Anything else may have been counted or modelled. */
 bool ms__metric_is_timed(struct metric metric);

@@ -60,6 +60,12 @@ bool ms__note_has_setting(const char *note, const char *name)
     return find_value(note, name, strlen(name)) != NULL;
 }
 
+unsigned ms__row_flop_bits(const struct row *row)
+{
+    const char *value = find_value(row->note, FLOP_BITS_SETTING, strlen(FLOP_BITS_SETTING));
+    return value && strtol(value, NULL, 10) == 32 ? 32 : 64;
+}
+
 /* A value stays one word of plain text, however it was typed. */
 static void write_escaped(FILE *out, const char *text)
 {

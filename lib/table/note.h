@@ -12,6 +12,10 @@ void ms__note_parse(char *note, struct row *row);
 /* What follows the row's note in the file: its spread, if it has one. */
 struct phrase ms__note_spread(const struct row *row);
 
+/* A row of GFLOP/s has this setting, which is 32 or 64. */
+#define FLOP_BITS_SETTING "flop-bits"
+unsigned ms__row_flop_bits(const struct row *row);
+
 bool ms__note_has_setting(const char *note, const char *name);
 
 /* Adds a setting to a note, unless the note gives it already. Returns false if out of memory. */

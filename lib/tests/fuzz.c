@@ -53,7 +53,7 @@ static void use_results(struct results *results)
     print_comparison(nowhere, &suite, results);
     insist(ms__report_build(&report, &suite, results->runs));
     struct document document = {.out = nowhere, .format = &ms__terminal};
-    ms__write_report(&document, &report);
+    ms__write_report(&document, &report, &report);
     bool has_figures = ms__figures_build(&figures, &input, &error);
     for (size_t i = 0; has_figures && i < figures.count; i++)
         ms__script_write(nowhere, &figures.items[i], "dumb", true);

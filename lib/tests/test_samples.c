@@ -36,10 +36,11 @@ static void threads_that_did_not_run_together_disturb_a_sample(void)
 /* Two threads each move 10 steps of 100 bytes in 500 ns, of which 300 ns each is useful. */
 static void a_sample_is_divided_by_the_right_operations(void)
 {
-    static ms_kernel kernel = {.properties[MS_PER] = "byte"};
+    static ms_kernel kernel;
     struct tally tallies[FIXED_METRICS] = {{0}};
     struct setup setup = {.kernel = &kernel, .threads = 2, .plan = &no_events};
-    struct point point = {.setup = &setup, .ops = 4000, .steps = 40, .tallies = tallies};
+    struct point point = {
+        .setup = &setup, .ops = 4000, .steps = 40, .work.bytes = 1, .tallies = tallies};
     struct sample sample = two_threads(500, 500);
     sample.has_useful = true;
     sample.useful_ns = 600;
@@ -135,7 +136,7 @@ static void the_deltas_of_threads_add_up_and_span_them_all(void)
 /* Three slices of 1,000 steps take 4 ms, 8 ms, and 12 ms of which another program had half. */
 static void a_long_sample_sums_its_slices_without_the_time_off_the_cpu(void)
 {
-    static ms_kernel kernel = {.properties[MS_PER] = "byte"};
+    static ms_kernel kernel;
     const uint64_t ms = 1000000, slice_ms[] = {4, 8, 12};
     struct tally tallies[FIXED_METRICS] = {{0}};
     struct setup setup = {.kernel = &kernel, .threads = 1, .plan = &no_events};

@@ -2,8 +2,8 @@
 
 #include "base/array.h"
 #include "base/printable.h"
+#include "base/words.h"
 
-#include <math.h>
 #include <string.h>
 
 bool ms__csv_looks_like_formula(const char *text)
@@ -41,8 +41,7 @@ void ms__csv_text(FILE *out, const char *text)
 void ms__csv_next_number(FILE *out, double value)
 {
     fputc(',', out);
-    if (isfinite(value))
-        fprintf(out, value == floor(value) && fabs(value) < 1e18 ? "%.0f" : "%.7g", value);
+    fputs(ms__plain_number(value).text, out);
 }
 
 void ms__csv_next_text(FILE *out, const char *text)
@@ -55,7 +54,10 @@ static void write_table(FILE *out, struct text_table *table)
 {
     size_t columns = strlen(table->layout);
     for (size_t i = 0; i < table->count; i++) {
-        ms__csv_text(out, table->cells[i]);
+        if (ms__cell_is_number(table, i))
+            fputs(table->cells[i], out);
+        else
+            ms__csv_text(out, table->cells[i]);
         fputc((i + 1) % columns == 0 ? '\n' : ',', out);
     }
 }

@@ -1,6 +1,7 @@
 #include "text/table.h"
 
 #include "base/array.h"
+#include "base/words.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -20,6 +21,11 @@ void ms__add_cell(struct text_table *table, const char *format, ...)
     va_end(arguments);
 }
 
+void ms__add_number(struct text_table *table, double value)
+{
+    ms__add_cell(table, "%s", ms__plain_number(value).text);
+}
+
 void ms__add_cells(struct text_table *table, const char *parts)
 {
     do {
@@ -29,13 +35,22 @@ void ms__add_cells(struct text_table *table, const char *parts)
     } while (*parts++);
 }
 
+bool ms__cell_is_number(const struct text_table *table, size_t index)
+{
+    const char *cell = table->cells[index];
+    return table->layout[index % strlen(table->layout)] == 'r' && *cell &&
+           strcmp(ms__plain_number(strtod(cell, NULL)).text, cell) == 0;
+}
+
 bool ms__table_discard(struct text_table *table)
 {
     bool ok = !table->is_out_of_memory;
     for (size_t i = 0; i < table->count; i++)
         free(table->cells[i]);
     free(table->cells);
-    *table = (struct text_table){.layout = table->layout};
+    table->cells = NULL;
+    table->count = table->capacity = 0;
+    table->is_out_of_memory = false;
     return ok;
 }
 

@@ -14,7 +14,7 @@ enum { MAX_TABLE_COLUMNS = 32 };
  * cell is empty or indented continues the row above.
  */
 struct text_table {
-    const char *layout;
+    char layout[MAX_TABLE_COLUMNS + 1];
     enum { ONE_HEADING_ROW, TWO_HEADING_ROWS, NO_HEADING_ROW } heading;
     char **cells;
     size_t count, capacity;
@@ -24,8 +24,13 @@ struct text_table {
 /* Cells fill the table row by row. */
 PRINTF_LIKE(2) void ms__add_cell(struct text_table *table, const char *format, ...);
 
+/* For scripts: with seven digits, and empty for NaN. In a column laid out as 'r' it is no text. */
+void ms__add_number(struct text_table *table, double value);
+
 /* Adds a cell for each part of "one|two|three". */
 void ms__add_cells(struct text_table *table, const char *parts);
+
+bool ms__cell_is_number(const struct text_table *table, size_t index);
 
 static inline size_t heading_rows(const struct text_table *table)
 {

@@ -44,6 +44,14 @@ uint64_t ms_option_size(ms_state *state, const char *name);
 void ms_work(ms_state *state, uint64_t ops, uint64_t steps);
 
 /*
+ * Declare what one operation does, for the metrics GFLOP/s and GB/s and for `report --machine`.
+ * A multiply-add is 2 flops, and `bits` is 64 or 32. The traffic is the bytes read plus the bytes
+ * written, in whichever level holds the whole footprint: data that is used again soon counts once.
+ */
+void ms_flops(ms_state *state, double per_op, unsigned bits);
+void ms_traffic(ms_state *state, double bytes_per_op);
+
+/*
  * Page-aligned memory that this thread has already touched and the harness owns. Its contents are
  * arbitrary. Ask for every buffer first, then return at once if one is NULL.
  */

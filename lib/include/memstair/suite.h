@@ -31,7 +31,10 @@ enum ms_flag {
      */
     MS_EVEN_WORK = 16,
     /* Only the shape of its curve matters. Its time is no speed, so `compare` gives no verdict. */
-    MS_PROBE = 32
+    MS_PROBE = 32,
+    /* In a survey, its GB/s or GFLOP/s is a limit that `report --machine` holds other kernels
+       against. */
+    MS_ROOF = 64
 };
 
 /* Sizes may count in advertised caches, as "8xL1", "4xL2" and "4K..4xLLC" do. */
@@ -144,6 +147,12 @@ enum ms_role {
 /* Says what people call a number that a finding names, and what it is used for. Up to 16 may be
  * columns. */
 void ms_describe(ms_suite *suite, const char *name, const char *title, enum ms_role role);
+
+/*
+ * Tells `get` what to measure for the findings between commas, which may be patterns. `kernels` has
+ * names between spaces. Each runs as in the survey, or at the sizes after a colon: "chase:4K..1M".
+ */
+void ms_needs(ms_suite *suite, const char *findings, const char *kernels);
 
 typedef struct ms_point {
     double size, ops, median, best;

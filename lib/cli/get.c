@@ -1,0 +1,163 @@
+/* Prints single findings as plain numbers, and measures no more than they need. */
+#include "base/array.h"
+#include "base/clock.h"
+#include "cli/measure.h"
+#include "findings/annotate.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+/* A probe that a neighbour has spoilt often succeeds at once when it is tried again. */
+enum { MOST_TRIES = 3 };
+#define MOST_NS_FOR_TRIES 3500000000.0
+
+static bool is_among(const char *name, const char *patterns, struct suggestion *suggestion)
+{
+    while (patterns) {
+        struct list_item pattern = ms__take_item(&patterns);
+        ms__suggest(suggestion, pattern.text);
+        if (fnmatch(pattern.text, name, FNM_CASEFOLD) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* NULL if no call of ms_needs() names the finding. */
+static const char *kernels_for(const ms_suite *suite, struct suggestion *name)
+{
+    for (size_t i = 0; i < suite->need_count; i++)
+        if (is_among(name->word, suite->needs[i].findings, name))
+            return suite->needs[i].kernels;
+    return NULL;
+}
+
+static const struct finding *find(const ms_report *report, const char *name)
+{
+    for (size_t i = 0; i < report->finding_count; i++)
+        if (strcasecmp(report->findings[i].name, name) == 0)
+            return &report->findings[i];
+    return NULL;
+}
+
+static bool is_known(const ms_report *report, const char *name)
+{
+    const struct finding *finding = find(report, name);
+    return finding && !isnan(finding->estimate.value);
+}
+
+static bool knows_all(const struct cli *cli, const ms_report *report)
+{
+    for (size_t i = 0; i < cli->operand_count; i++)
+        if (!is_known(report, cli->operands[i]))
+            return false;
+    return true;
+}
+
+/* A program that declares no needs has whatever its survey turns out to find. */
+static int check_names(const struct cli *cli, const ms_report *machine)
+{
+    for (size_t i = 0; i < cli->operand_count; i++) {
+        struct suggestion name = {.word = cli->operands[i]};
+        if (cli->suite->need_count > 0 && !kernels_for(cli->suite, &name) &&
+            !(machine && find(machine, name.word)))
+            return ms__say(cli, EXIT_USAGE,
+                           "get: there is no finding '%s'%s; with no name it lists them", name.word,
+                           name.text);
+    }
+    return KEEP_GOING;
+}
+
+static int list_names(const struct cli *cli, const ms_report *machine)
+{
+    for (size_t i = 0; machine && i < machine->finding_count; i++)
+        if (!isnan(machine->findings[i].estimate.value))
+            puts(machine->findings[i].name);
+    for (size_t i = 0; !machine && i < cli->suite->need_count; i++)
+        for (const char *rest = cli->suite->needs[i].findings; rest;)
+            puts(ms__take_item(&rest).text);
+    return EXIT_DONE;
+}
+
+static int measure(const struct cli *cli, const struct request *request, struct surveyed *measured)
+{
+    struct error error;
+    struct job *job = ms__job_new(request, &error);
+    if (!job)
+        return ms__say_error(cli, &error);
+    int code = ms__measure(cli, job, NULL);
+    struct run *run = code == EXIT_DONE ? ms__job_record(job, &measured->results, NULL, "") : NULL;
+    ms__job_free(job);
+    if (code != EXIT_DONE)
+        return code;
+    bool ok = run && ms__run_index(run) && ms__results_name_runs(&measured->results);
+    if (ok)
+        ms__run_annotate(run, cli->suite);
+    return ok && ms__report_build(&measured->report, cli->suite, run)
+               ? KEEP_GOING
+               : ms__say(cli, EXIT_FAILED, "out of memory");
+}
+
+static int measure_until_known(const struct cli *cli, const char *cpus, struct surveyed *measured)
+{
+    char needs[JOINED_BYTES] = "";
+    for (size_t i = 0; i < cli->operand_count && cli->suite->need_count > 0; i++) {
+        const char *kernels =
+            kernels_for(cli->suite, &(struct suggestion){.word = cli->operands[i]});
+        APPEND(needs, "%s ", kernels);
+    }
+    struct request request = ms__default_request(cli);
+    request.needs = *needs ? needs : NULL;
+    request.method.cpus = cpus;
+    uint64_t start_ns = now_ns();
+    for (unsigned tries = 1;; tries++) {
+        request.method.seed = tries;
+        int code = measure(cli, &request, measured);
+        if (code != KEEP_GOING || knows_all(cli, &measured->report) || tries == MOST_TRIES ||
+            (double)(now_ns() - start_ns) / tries * (tries + 1) > MOST_NS_FOR_TRIES)
+            return code;
+        ms__surveyed_free(measured);
+    }
+}
+
+/* What is not known gets an empty line, so that the others keep their places. */
+static int print_values(const struct cli *cli, const ms_report *report)
+{
+    for (size_t i = 0; i < cli->operand_count; i++) {
+        const char *name = cli->operands[i];
+        const struct finding *finding = find(report, name);
+        ms_estimate estimate = finding ? finding->estimate : (ms_estimate){NAN, NAN, NAN};
+        if (is_known(report, name) || cli->operand_count > 1)
+            puts(ms__plain_number(estimate.value).text);
+        if (finding && estimate.high > 1.25 * estimate.low &&
+            (!ms__finding_is_speed(finding) || isnan(estimate.value)))
+            ms__say(cli, KEEP_GOING, "%s: only known to be %s", name,
+                    ms__estimate_text(estimate, finding->unit).text);
+        else if (!is_known(report, name))
+            ms__say(cli, KEEP_GOING, "%s: could not tell", name);
+    }
+    return knows_all(cli, report) ? EXIT_DONE : EXIT_CANNOT_TELL;
+}
+
+int ms__command_get(struct cli *cli)
+{
+    const char *path = NULL, *cpus = NULL;
+    const struct option_spec specs[] = {
+        MACHINE_OPTION("read the findings of this run, and measure nothing", &path),
+        LIST_OPTION("cpu", "where to measure, as for run", &cpus),
+    };
+    struct surveyed machine = {0};
+    int code = ms__parse_options(cli, specs, COUNT_OF(specs));
+    if (code == KEEP_GOING)
+        code = ms__load_machine(cli, path, &machine);
+    if (code == KEEP_GOING)
+        code = cli->operand_count > 0 ? check_names(cli, report_of(&machine))
+                                      : list_names(cli, report_of(&machine));
+    if (code == KEEP_GOING && !path)
+        code = measure_until_known(cli, cpus, &machine);
+    if (code == KEEP_GOING)
+        code = print_values(cli, &machine.report);
+    ms__surveyed_free(&machine);
+    return code;
+}

@@ -1,0 +1,214 @@
+#include "findings/limits.h"
+
+#include "findings/matrix_curves.h"
+#include "findings/recorded.h"
+#include "table/note.h"
+
+#include <limits.h>
+#include <math.h>
+
+/* Noise and the luck of a shared cache do not carry a kernel this far over its roof. */
+#define BEYOND_SHARE 1.3
+#define WITHIN_NOISE 1.1
+#define SURELY_NEAR_SHARE 0.7
+#define LEAST_NEAR_SHARE 0.4
+/* A kernel that keeps this much of its speed when it outgrows a cache is not held back by that. */
+#define UNHINDERED_SHARE 0.8
+
+enum { PRIVATE_LEVELS = 2 };
+
+bool ms__is_roof(const ms_report *machine, const struct row *row)
+{
+    const ms_kernel *kernel = ms__suite_find(machine->suite, row->key.kernel);
+    if (!ms__metric_is_among(row->metric, "GB/s,GFLOP/s") ||
+        ms__is_between_nodes((struct curve){row, 1}))
+        return false;
+    /* A survey from before memstair 1.3 does not say, and another program cannot know. */
+    return *ms__run_declared(machine->run, "roof", row) ||
+           (kernel ? kernel->flags & MS_ROOF : !ms__has_recorded_findings(machine->run));
+}
+
+size_t ms__level_holding(const ms_report *machine, double bytes, unsigned threads)
+{
+    const struct hierarchy *hierarchy = &machine->hierarchy;
+    size_t level = 0;
+    while (level < hierarchy->cache_count &&
+           (level < PRIVATE_LEVELS ? bytes : bytes * threads) >
+               ms_recall(machine, ms__level_finding(hierarchy, level, "bytes").text).value)
+        level++;
+    return level;
+}
+
+/* For one thread; NaN if it is not known. */
+static double footprint_of(const struct row *row)
+{
+    if (row->bytes > 0)
+        return (double)row->bytes / row->key.threads;
+    return size_is_bytes(row) ? (double)row->key.size : NAN;
+}
+
+/*
+ * The best sample has the least interference. But it leaves out bursts, and in a shared level it
+ * may have found its data in a nearer one.
+ */
+static double rate_of(const ms_report *machine, const struct row *row)
+{
+    bool is_shared =
+        row->metric.unit == UNIT_GB_S &&
+        ms__level_holding(machine, footprint_of(row), row->key.threads) >= PRIVATE_LEVELS;
+    return row->has_long_samples || is_shared ? ms__row_typical(row) : ms__row_best(row);
+}
+
+/* The curve's rate at the nearest footprint that lies in the same level. */
+static double rate_near(const ms_report *machine, struct curve curve, double bytes,
+                        unsigned threads)
+{
+    size_t level = ms__level_holding(machine, bytes, threads);
+    double best = NAN, least_distance = INFINITY;
+    for (const struct row *row = curve.rows; row < curve.rows + curve.count; row++) {
+        double distance = fabs(log(footprint_of(row) / bytes));
+        if (distance < least_distance &&
+            ms__level_holding(machine, footprint_of(row), row->key.threads) == level) {
+            least_distance = distance;
+            best = rate_of(machine, row);
+        }
+    }
+    return best;
+}
+
+double ms__best_of(struct curve curve)
+{
+    double best = NAN;
+    for (size_t i = 0; i < curve.count; i++)
+        best = fmax(best, ms__row_best(&curve.rows[i]));
+    return best;
+}
+
+/* What a roof is wanted for: GB/s over `bytes`, or else GFLOP/s of `flop_bits`. */
+struct demand {
+    unsigned threads, flop_bits;
+    double bytes;
+    bool takes_any_kernel; /* of the survey, and not only its roofs */
+};
+
+static double reached(const ms_report *machine, struct curve curve, struct demand demand)
+{
+    if (curve.count == 0 || (curve.rows->metric.unit == UNIT_GFLOP_S) != (demand.flop_bits > 0))
+        return NAN;
+    if (demand.flop_bits == 0)
+        return rate_near(machine, curve, demand.bytes, demand.threads);
+    return ms__row_flop_bits(curve.rows) == demand.flop_bits ? ms__best_of(curve) : NAN;
+}
+
+/* Between two counts of threads that the survey ran, a roof rises in step with them, up to the
+ * higher's. */
+static double roof_for(const ms_report *machine, struct demand demand)
+{
+    double of_fewer = NAN, of_more = NAN;
+    unsigned fewer = 0, more = UINT_MAX;
+    for (struct curve curve = {0}; ms__curve_next(machine->run, &curve);) {
+        unsigned threads = curve.rows->key.threads;
+        bool is_taken = demand.takes_any_kernel ? ms__metric_is(curve.rows->metric, "GB/s")
+                                                : ms__is_roof(machine, curve.rows);
+        double rate = is_taken ? reached(machine, curve, demand) : NAN;
+        if (!isnan(rate) && threads <= demand.threads && threads >= fewer) {
+            of_fewer = threads > fewer ? rate : fmax(of_fewer, rate);
+            fewer = threads;
+        }
+        if (!isnan(rate) && threads >= demand.threads && threads <= more) {
+            of_more = threads < more ? rate : fmax(of_more, rate);
+            more = threads;
+        }
+    }
+    return isnan(of_more) ? NAN : fmin(of_more, of_fewer * demand.threads / fewer);
+}
+
+/* Reads set the roof. But loads and stores together can go faster, and then so must their roof. */
+double ms__bandwidth_roof(const ms_report *machine, double bytes, unsigned threads, double rate)
+{
+    double usual = roof_for(machine, (struct demand){threads, 0, bytes, false});
+    return rate > WITHIN_NOISE * usual ? roof_for(machine, (struct demand){threads, 0, bytes, true})
+                                       : usual;
+}
+
+/* A kernel that the survey ran itself is held against that: writes need not match reads. */
+static double roof_of(const ms_report *machine, const struct row *row)
+{
+    struct demand demand = {.threads = row->key.threads, .bytes = footprint_of(row)};
+    if (row->metric.unit == UNIT_GFLOP_S) {
+        demand.flop_bits = ms__row_flop_bits(row);
+        return roof_for(machine, demand);
+    }
+    double own = reached(machine, ms__curve_like(machine->run, row), demand);
+    return isnan(own)
+               ? ms__bandwidth_roof(machine, demand.bytes, demand.threads, rate_of(machine, row))
+               : own;
+}
+
+static struct limit against_roof(const ms_report *machine, const struct row *row)
+{
+    double roof = row ? roof_of(machine, row) : NAN;
+    if (!row || !(roof > 0))
+        return (struct limit){.share = NAN};
+    size_t level = ms__level_holding(machine, footprint_of(row), row->key.threads);
+    return (struct limit){.row = row,
+                          .bound = row->metric.unit == UNIT_GFLOP_S
+                                       ? "compute"
+                                       : ms__level_name(&machine->hierarchy, level),
+                          .rate = rate_of(machine, row),
+                          .roof = roof,
+                          .share = rate_of(machine, row) / roof};
+}
+
+static const struct row *rate_at(const struct run *run, const struct row *point, const char *metric)
+{
+    struct row like = *point;
+    like.metric = ms__metric_named(metric);
+    return ms__run_row(run, &like);
+}
+
+bool ms__has_limits(const struct run *run, struct curve curve)
+{
+    const struct row *row = curve.rows;
+    return ms__metric_is(row->metric, "GB/s") ||
+           (ms__metric_is(row->metric, "GFLOP/s") && !rate_at(run, row, "GB/s"));
+}
+
+bool ms__declares_work(const struct run *run)
+{
+    for (struct curve curve = {0}; ms__curve_next(run, &curve);)
+        if (ms__has_limits(run, curve))
+            return true;
+    return false;
+}
+
+static struct limit nearest_roof(const ms_report *machine, const struct run *run,
+                                 const struct row *point)
+{
+    struct limit bandwidth = against_roof(machine, rate_at(run, point, "GB/s")),
+                 compute = against_roof(machine, rate_at(run, point, "GFLOP/s"));
+    return !bandwidth.row || compute.share > bandwidth.share ? compute : bandwidth;
+}
+
+/* Whether the kernel is as fast here as in a nearer level, where it was far from every roof. */
+static bool is_unhindered(const ms_report *machine, const struct run *run, struct curve curve,
+                          size_t index)
+{
+    const struct row *point = &curve.rows[index], *fastest = curve.rows;
+    for (const struct row *row = curve.rows; row < point; row++)
+        fastest = ms__row_best(row) > ms__row_best(fastest) ? row : fastest;
+    return ms__row_best(point) >= UNHINDERED_SHARE * ms__row_best(fastest) &&
+           nearest_roof(machine, run, fastest).share < LEAST_NEAR_SHARE;
+}
+
+struct limit ms__limit_of(const ms_report *machine, const struct run *run, struct curve curve,
+                          size_t index)
+{
+    struct limit limit = nearest_roof(machine, run, &curve.rows[index]);
+    if (limit.share > BEYOND_SHARE)
+        limit.nearness = NEARNESS_BEYOND;
+    else if (limit.share >= SURELY_NEAR_SHARE ||
+             (limit.share >= LEAST_NEAR_SHARE && !is_unhindered(machine, run, curve, index)))
+        limit.nearness = NEARNESS_NEAR;
+    return limit;
+}

@@ -5,7 +5,7 @@ folders = [
     'suggest', 'whole_file', 'words',
   ]],
   ['text', [
-    'csv', 'document', 'html', 'screen', 'table', 'terminal',
+    'csv', 'document', 'html', 'json', 'markdown', 'screen', 'table', 'terminal',
   ]],
   ['table', [
     'filter', 'key', 'long', 'metric', 'note', 'parse', 'read', 'records', 'rows', 'wide',
@@ -36,12 +36,12 @@ folders = [
     'record', 'results', 'rounds', 'schedule', 'survey', 'unused_options',
   ]],
   ['compare', [
-    'differences', 'fleet', 'gate', 'overview', 'program', 'ratio', 'repeats', 'sign_test',
+    'commands', 'differences', 'fleet', 'gate', 'neighbours', 'overview', 'program', 'ratio', 'repeats', 'sign_test',
     'trial_points', 'turns',
   ]],
   ['report', [
-    'comparison', 'comparison_headlines', 'curve_table', 'limit_table', 'machine_tables', 'node_table', 'one_run',
-    'point_tables', 'reuse_table', 'sweep_table', 'wording',
+    'choice_table', 'comparison', 'comparison_headlines', 'curve_table', 'limit_table', 'machine_tables', 'node_table', 'one_run',
+    'point_tables', 'reuse_table', 'sweep_table', 'trial_table', 'wording',
   ]],
   ['plot', [
     'assign', 'draw', 'figure', 'figures', 'folder', 'gnuplot', 'legend', 'manifest', 'marks', 'page',

@@ -86,6 +86,7 @@ suites = {
     'groups', 'loaded', 'affinity', 'stopping', 'truth',
     'counts', 'figures', 'ratios', 'recorded',
     'compare', 'ab', 'plot', 'library', 'released', 'layout', 'output', 'terminal', 'traced', 'limits',
+    'commands', 'formats',
   ],
   'slow': ['builds', 'cachegrind', 'callgrind', 'guest', 'portability', 'install', 'upgrade', 'simulated'],
 }

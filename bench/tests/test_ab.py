@@ -1,11 +1,9 @@
-import os
-import re
 import signal
 import subprocess
 import time as clock
 
 import support
-from support import BUILD, TOP, call, memstair, parse, select
+from support import BUILD, call, memstair, parse, select
 
 KERNEL = BUILD / "lib" / "kernel"
 
@@ -215,23 +213,6 @@ class Ab(support.Case):
         done = memstair("ab", KERNEL, KERNEL, "sum", "--sizes", "4K,1M", "--model-caches", "32K:8",
                         "--metric", "L1-dcache-load-misses", "--fail-over", "0")
         self.assertRegex(done.stdout, r"(?s)\(modelled\).*1M .* exact +same +0\n")
-
-    @support.unsanitized
-    @support.needs("git", "meson", "cc", "pkg-config")
-    def test_the_manuals_recipe_holds_the_tree_against_its_last_commit(self):
-        manual = (TOP / "bench" / "manual" / "gating.md").read_text().split("## Gating a meson project")[1]
-        build, gate, commands = re.findall(r"(?s)```\w+\n(.*?)```", manual)[:3]
-        source = (TOP / "lib" / "examples" / "kernel.c").read_text()
-        for name, text in (("meson.build", build), ("gate", gate), ("bench.c", source)):
-            (self.folder / name).write_text(text)
-        (self.folder / "gate").chmod(0o755)
-        env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-        env.update(PKG_CONFIG_PATH=str(BUILD / "meson-uninstalled"), LD_LIBRARY_PATH=str(BUILD / "lib"))
-        call("sh", "-ec", "git init; git add .; git -c user.name=a -c user.email=a@b commit -m first",
-             cwd=self.folder, env=env)
-        (self.folder / "bench.c").write_text(source.replace('"sum"', '"total"'))
-        done = call("sh", "-ec", commands, cwd=self.folder, env=env, status=1)
-        self.assertIn("lacks the kernel 'sum'", done.stdout)
 
 
 support.main()

@@ -252,7 +252,7 @@ class Compare(support.Case):
         fleet[7] = fixture_rows("all-slow", 1.25)
         fleet[11] = fixture_rows("slow-stores", 2, lambda row: row["kernel"] == "write-linear")
         paths = [self.save(f"{i}.csv", rows) for i, rows in enumerate(fleet)]
-        outliers = memstair("compare", *paths).stdout.split("Outliers")[1].splitlines()[2:]
+        outliers = memstair("compare", *paths).stdout.split("Outliers")[1].split("\n\n")[0].splitlines()[2:]
         self.assertEqual([line.split()[0] for line in outliers], ["all-slow", "slow-stores"])
 
 

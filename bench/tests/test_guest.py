@@ -24,7 +24,7 @@ def programs():
     folder = Path(SCRATCH.name)
     memstair = support.build(folder / "build", "--cross-file", TESTS / "cross" / "aarch64.ini",
                              target="bench/memstair-static")
-    helpers = ("init", "count_region", "find_node")
+    helpers = ("init", "count_region", "find_node", "sh")
     for name in helpers:
         call("aarch64-linux-gnu-gcc", "-O2", "-static", f"-I{TOP}/lib/include", "-o", folder / name,
              TESTS / "guest" / f"{name}.c", folder / "build" / "lib" / "libmemstair.a", "-lm")
@@ -58,7 +58,8 @@ class Guest(support.Case):
     def boot(self, *commands, cpu="cortex-a57", cpus=1, options=(), counts=True):
         """Commands start with a user and a paranoid level. Each must exit 0; returns their output."""
         initrd = self.folder / "initrd"
-        initrd.write_bytes(archive({**programs(), "proc": None, "sys": None,
+        initrd.write_bytes(archive({**programs(), "proc": None, "sys": None, "dev": None, "dev/null": b"", "bin": None,
+                                    "bin/sh": programs()["sh"],
                                     "commands": "".join(f"{line}\n" for line in commands).encode()}))
         # Only with a fixed -icount does QEMU count instructions, and exactly.
         # It then runs the CPUs in turn, where threads that wait for each other take an age.
@@ -81,6 +82,11 @@ class Guest(support.Case):
         first, second = (select(rows_in(output), source="model") for output in self.boot(command, command, counts=False))
         self.assertAlmostEqual(mean(first, metric="L1-dcache-load-misses"), 8.3, delta=0.8)
         self.assertEqual([row["mean"] for row in first], [row["mean"] for row in second])
+
+    def test_the_events_of_a_command_cover_its_children(self):
+        (output,) = self.boot("0 2 /memstair ab --commands 1000000 3000000 -e instructions --time 0.01 --format csv")
+        row = one(rows_in(output[output.index("machine,"):]), metric="instructions")
+        self.assertAlmostEqual(float(row["value"]) - float(row["baseline"]), 4e6, delta=2e4)
 
     def test_the_busy_loop_counts_two_instructions(self):
         (output,) = self.boot(f"0 2 {BUSY}")

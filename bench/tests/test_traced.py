@@ -252,7 +252,7 @@ class Traced(support.Case):
         threads = min(len(support.CPUS), 2)
         done = call(self.program, "run", "heap", "--sizes", "4K,8K,16K", "-e", "ns", "--threads", threads,
                     env={**os.environ, "LOG": ""})
-        self.assertEqual(done.stderr.split(), ["built"] * 3 * threads + ["released"] * 3 * threads)
+        self.assertEqual(done.stderr.split("own:")[0].split(), ["built"] * 3 * threads + ["released"] * 3 * threads)
 
     def test_a_survey_gives_any_program_its_caches(self):
         survey = TOP / "results" / "amd-epyc-zen3-vm.csv"

@@ -7,12 +7,15 @@
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
 struct child_command {
     const char *const *arguments; /* they end with NULL */
     bool is_file;                 /* the working folder comes before the PATH */
     FILE *input;                  /* or NULL for this program's own */
-    const char *unset;            /* a variable to take out of its environment, or NULL */
+    enum { OUTPUT_KEPT, OUTPUT_DISCARDED, OUTPUT_AMONG_MESSAGES } output;
+    void (*prepare)(const void *context); /* runs in the child before the program; may be NULL */
+    const void *context;
     double limit_seconds;
     const atomic_int *stop; /* becomes non-zero to end it; may be NULL */
 };
@@ -23,6 +26,9 @@ struct child_output {
     int status;               /* the exit status, or -1 if it had none */
     int start_failure;        /* an errno, or 0 */
     struct phrase last_words; /* ": " and the last line of its standard error, or "" */
+    struct phrase last_lines; /* as many as fit, between bars */
+    uint64_t wall_ns;
+    struct rusage usage; /* with that of the children that it waited for */
 };
 
 /*

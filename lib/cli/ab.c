@@ -1,18 +1,21 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/whole_file.h"
+#include "cli/measure.h"
 #include "cli/signals.h"
 #include "cli/verdict.h"
-#include "compare/trial.h"
-#include "report/point_tables.h"
-#include "sweep/job.h"
+#include "cli/warnings.h"
+#include "report/trial_table.h"
+#include "text/markdown.h"
 #include "text/screen.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FORWARDED = MAX_OPTIONS + 16, MAX_OPTION_BYTES = 80 };
+#define REMEDY "a longer --time would settle it, or a quieter --cpu"
+
+enum { MAX_FORWARDED = MAX_OPTIONS + 20, MAX_OPTION_BYTES = 80 };
 
 /* An option of `run` that goes to both programs as it was given. */
 struct forwarded {
@@ -23,6 +26,7 @@ struct forwarded {
 
 struct settings {
     struct trial trial;
+    struct commands commands;
     struct forwarded forwarded[MAX_FORWARDED];
     size_t forwarded_count;
     struct suggestion meant; /* an option of ours that a forwarded one looks like */
@@ -57,7 +61,14 @@ static size_t add_run_options(struct settings *settings, struct option_spec *spe
         LIST_OPTION("cpu", "as for run", NULL),
         OPTION("seed", "N", "as for run", NULL),
     };
+    const struct option_spec for_commands[] = {
+        OPTION("prepare", "LINE", "with --commands: run this untimed before each start", NULL),
+        OPTION("beside", "KERNEL",
+               "with one command: set it against itself with this kernel on the other CPUs", NULL),
+    };
     size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(for_commands); i++)
+        specs[count++] = forward(settings, for_commands[i], false);
     for (size_t i = 0; i < COUNT_OF(choosing); i++)
         specs[count++] = forward(settings, choosing[i], true);
     for (size_t i = 0; i < COUNT_OF(common); i++)
@@ -99,15 +110,69 @@ static bool option_seconds(const struct cli *cli, const char *name, const char *
     return false;
 }
 
+static int take_programs(const struct cli *cli, struct settings *settings)
+{
+    struct child_request *request = &settings->trial.request;
+    if (cli->operand_count < SIDES)
+        return ms__say(cli, EXIT_USAGE, "usage: %s ab %s, or ab --commands LINE [LINE]",
+                       cli->program, cli->command->operands);
+    for (size_t i = 0; i < settings->forwarded_count; i++) {
+        const struct forwarded *given = &settings->forwarded[i];
+        if (given->value)
+            ms__words_add(given->chooses_points ? &request->choosing : &request->common,
+                          given->option, given->is_switch ? NULL : given->value);
+    }
+    request->kernels = (const char *const *)cli->operands + SIDES;
+    request->kernel_count = cli->operand_count - SIDES;
+    return KEEP_GOING;
+}
+
+static int take_commands(const struct cli *cli, struct settings *settings)
+{
+    struct commands *commands = &settings->commands;
+    *commands = (struct commands){.pages = settings->trial.request.pages,
+                                  .request = ms__default_request(cli)};
+    const struct {
+        const char *option, **value;
+    } taken[] = {{"--prepare", &commands->prepare},
+                 {"--beside", &commands->beside},
+                 {"--sizes", &commands->request.sizes},
+                 {"--events", &commands->request.events},
+                 {"--cpu", &commands->request.method.cpus}};
+    for (const struct forwarded *given = settings->forwarded;
+         given < settings->forwarded + settings->forwarded_count; given++) {
+        size_t at = 0;
+        while (at < COUNT_OF(taken) && strcmp(taken[at].option, given->option) != 0)
+            at++;
+        if (at < COUNT_OF(taken))
+            *taken[at].value = given->value;
+        else if (given->value)
+            return ms__say(cli, EXIT_USAGE, "ab: --commands takes no '%s'%s", given->option,
+                           settings->meant.text);
+    }
+    if (cli->operand_count > SIDES)
+        return ms__say(cli, EXIT_USAGE,
+                       "ab: --commands takes at most two lines; put each in quotes");
+    if (settings->trial.request.samples || (commands->request.sizes && !commands->beside))
+        return ms__say(cli, EXIT_USAGE,
+                       "ab: --commands takes no --samples, and --sizes only for --beside");
+    settings->trial.request.commands = commands;
+    return KEEP_GOING;
+}
+
 static int parse(struct cli *cli, struct settings *settings)
 {
     struct trial *trial = &settings->trial;
     struct child_request *request = &trial->request;
-    const char *fail_over = NULL, *time = "2", *timeout = "120";
+    const char *fail_over = NULL, *time = NULL, *timeout = "120", *has_commands = NULL;
     const struct option_spec own[] = {
+        OPTION("commands", NULL, "OLD and NEW are shell lines, whose wall time is judged",
+               &has_commands),
         OPTION("fail-over", "PERCENT", "exit 3 if a point is surely this much slower", &fail_over),
         LIST_OPTION("metric", "judge these metrics, and not time", &trial->question.filter.metrics),
-        OPTION("time", "SECONDS", "stop sampling after this long for each point, on average",
+        OPTION("time", "SECONDS",
+               "stop sampling after this long for each point, on average (default 2, or 15 with "
+               "--commands)",
                &time),
         OPTION("timeout", "SECONDS", "a start that takes this long has hung", &timeout),
         OPTION("samples", "N", "samples in each start (default: 1 long one, or 6 short)",
@@ -118,12 +183,13 @@ static int parse(struct cli *cli, struct settings *settings)
          .help = "keep both runs as a result file",
          .value = &settings->path},
         OPTION("label", "NAME", "call the runs NAME-old and NAME-new", &settings->label),
-        FORMAT_OPTION(cli, "table (default), or csv as compare has it"),
+        FORMAT_OPTION(cli),
         {.name = "verbose",
          .letter = 'v',
          .help = "show progress even if not at a terminal",
          .value = &settings->verbose},
-        PAGES_OPTION("as for run", &request->pages),
+        PAGES_OPTION("as for run; with one command, small,huge sets it against itself",
+                     &request->pages),
     };
     struct option_spec specs[COUNT_OF(own) + MAX_FORWARDED];
     memcpy(specs, own, sizeof own);
@@ -134,7 +200,11 @@ static int parse(struct cli *cli, struct settings *settings)
         return code;
     uint64_t samples;
     if (!ms__option_percent(cli, fail_over, &trial->question.gate_percent) ||
-        !option_seconds(cli, "time", time, &trial->seconds_per_point) ||
+        !option_seconds(cli, "time",
+                        time           ? time
+                        : has_commands ? "15"
+                                       : "2",
+                        &trial->seconds_per_point) ||
         !option_seconds(cli, "timeout", timeout, &request->limit_seconds) ||
         !ms__option_number(cli, "samples", request->samples, 1, MAX_SAMPLES, &samples) ||
         !ms__option_label(cli, settings->label))
@@ -143,24 +213,16 @@ static int parse(struct cli *cli, struct settings *settings)
         return ms__say(cli, EXIT_USAGE,
                        "ab: standard output has the comparison, so give -o a file");
 
-    for (size_t i = 0; i < settings->forwarded_count; i++) {
-        const struct forwarded *given = &settings->forwarded[i];
-        if (given->value)
-            ms__words_add(given->chooses_points ? &request->choosing : &request->common,
-                          given->option, given->is_switch ? NULL : given->value);
-    }
-    trial->programs[SIDE_OLD] = (struct program){"old", cli->operands[SIDE_OLD]};
-    trial->programs[SIDE_NEW] = (struct program){"new", cli->operands[SIDE_NEW]};
-    request->kernels = (const char *const *)cli->operands + SIDES;
-    request->kernel_count = cli->operand_count - SIDES;
-    return KEEP_GOING;
+    trial->programs[SIDE_OLD] = (struct program){.role = "old", .path = cli->operands[SIDE_OLD]};
+    trial->programs[SIDE_NEW] = (struct program){.role = "new", .path = cli->operands[SIDE_NEW]};
+    return has_commands ? take_commands(cli, settings) : take_programs(cli, settings);
 }
 
 static void print_progress(const struct trial *trial)
 {
     char line[128];
     FORMAT(line, "%zu of %zu points decided, after %zu pairs and %.0f s",
-           ms__trial_settled_count(trial), trial->point_count, trial->pair_count,
+           ms__trial_settled_count(trial), trial->judged_count, trial->pair_count,
            (double)(now_ns() - trial->start_ns) * 1e-9);
     if (ms__can_redraw(stderr))
         ms__redraw_line(stderr, line);
@@ -173,6 +235,11 @@ static bool run_trial(const struct cli *cli, struct settings *settings, struct e
     bool redraws = ms__can_redraw(stderr);
     settings->trial.request.stop = ms__stop_flag();
     settings->trial.progress = redraws || settings->verbose ? print_progress : NULL;
+    struct commands *commands = settings->trial.request.commands;
+    if (commands && !ms__commands_open(commands, settings->trial.programs, error))
+        return false;
+    if (commands)
+        ms__explain_selection(cli, &commands->plan->selection);
     ms__signals_catch(cli);
     if (redraws)
         ms__redraw_line(stderr, "finding the points");
@@ -201,16 +268,17 @@ static int deliver(const struct cli *cli, const struct settings *settings, bool 
     struct document document = {.out = stdout, .format = cli->format};
     bool is_saved = !settings->path || save(cli, settings, !has_failed && !*ms__stop_flag());
     ms__warn_of_differences(cli, &trial->results);
-    if (wants_csv(cli))
-        ms__write_trial_csv(stdout, trial);
+    if (!has_failed)
+        ms__open_with_gate(&document, &trial->gate, "points", REMEDY);
+    if (is_for_scripts(cli))
+        ms__write_trial_rows(&document, trial);
     else
-        ms__write_trial(&document, trial);
+        ms__write_trial(&document, trial, cli->format == &ms__markdown);
     if (!is_saved || has_failed)
         return EXIT_FAILED;
     if (document.is_out_of_memory || isnan(trial->gate.percent))
         return ms__done_unless_out_of_memory(cli, !document.is_out_of_memory);
-    return ms__close_gate(cli, &trial->gate, "points",
-                          "a longer --time would settle it, or a quieter --cpu");
+    return ms__close_gate(cli, &trial->gate, "points", REMEDY);
 }
 
 static int run_and_deliver(const struct cli *cli, struct settings *settings)
@@ -223,9 +291,13 @@ static int run_and_deliver(const struct cli *cli, struct settings *settings)
     if (!ok && error.kind == ERROR_REFUSED && *settings->meant.text)
         code = ms__say(cli, EXIT_USAGE, "ab: it has no option '%s'%s, so it passed that on; %s",
                        settings->meant.word, settings->meant.text, error.text);
+    else if (!ok && !settings->trial.request.commands && settings->trial.first_look.count == 0 &&
+             strchr(settings->trial.programs[SIDE_OLD].path, ' '))
+        code = ms__say(cli, EXIT_FAILED, "%s; for shell lines, add --commands", error.text);
     else if (!ok)
         code = ms__say_error(cli, &error);
     ms__trial_free(&settings->trial);
+    ms__commands_close(&settings->commands);
     return code;
 }
 

@@ -9,6 +9,8 @@
 #include "findings/recorded.h"
 #include "table/long.h"
 #include "table/read.h"
+#include "text/json.h"
+#include "text/markdown.h"
 #include "text/screen.h"
 
 #include <ctype.h>
@@ -23,8 +25,8 @@
 
 enum { FIRST_LONG_CODE = 256, MAX_LABEL_BYTES = 200 };
 
-const char *const ms__table_formats[] = {"table", "csv", NULL};
-static const struct format *const formats[] = {&ms__terminal, &ms__csv};
+const char *const ms__table_formats[] = {"table", "csv", "json", "markdown", NULL};
+static const struct format *const formats[] = {&ms__terminal, &ms__csv, &ms__json, &ms__markdown};
 const char *const ms__page_sizes[] = {"small", "huge", NULL};
 
 void ms__flush_output(const struct cli *cli)

@@ -124,11 +124,13 @@ bool ms__option_label(const struct cli *cli, const char *label);
 bool ms__is_standard_output(const char *path);
 
 /* --format for the commands that print tables. Parsing it sets the cli's format. */
-#define FORMAT_OPTION(cli, help) FORMATS_OPTION(ms__table_formats, help, &(cli)->format_name)
+#define FORMAT_OPTION(cli)                                                                         \
+    FORMATS_OPTION(ms__table_formats, "table (default), csv, json or markdown", &(cli)->format_name)
 
-static inline bool wants_csv(const struct cli *cli)
+/* CSV and JSON have one table, with plain numbers and no sentences. */
+static inline bool is_for_scripts(const struct cli *cli)
 {
-    return cli->format == &ms__csv;
+    return !cli->format->write_sentence;
 }
 
 /* Reads the operands' files, and names their runs. Returns KEEP_GOING or an exit code. */

@@ -12,7 +12,7 @@ enum { SLOWDOWNS_SHOWN = 5 };
 
 struct settings {
     struct filter filter;
-    const char *points, *pool, *between;
+    const char *points, *pool, *between, *all;
     double gate_percent;
 };
 
@@ -21,14 +21,17 @@ static int parse(struct cli *cli, struct settings *settings)
     const char *fail_over = NULL;
     const struct option_spec specs[] = {
         OPTION("pool", NULL, "treat runs that share a label as repeats", &settings->pool),
-        OPTION("between", "A,B", "compare kernel B with kernel A, in one run", &settings->between),
+        LIST_OPTION("between", "compare these kernels with the first of them, on one machine",
+                    &settings->between),
         LIST_OPTION("kernels", "look only at these names or patterns", &settings->filter.kernels),
         LIST_OPTION("sizes", "look only at these sizes", &settings->filter.sizes),
         LIST_OPTION("metric", "look at these metrics, and not at time", &settings->filter.metrics),
+        OPTION("all", NULL, "for surveys, add their facts, findings and each kernel's times",
+               &settings->all),
         OPTION("points", NULL, "list every point after the summary", &settings->points),
         OPTION("fail-over", "PERCENT",
                "exit 3 if a kernel is surely this much slower in any cache level", &fail_over),
-        FORMAT_OPTION(cli, "table (default), or csv with one line for each point"),
+        FORMAT_OPTION(cli),
     };
     int code = ms__parse_options(cli, specs, COUNT_OF(specs));
     if (code != KEEP_GOING)
@@ -56,7 +59,13 @@ static int pose(const struct cli *cli, const struct settings *settings, struct r
     if (results->count < 2 && !settings->between)
         return ms__say(cli, EXIT_USAGE, "compare: it takes two runs or more, and '%s' holds one",
                        cli->operands[0]);
-    *question = ms__question_about(cli->suite, results->runs);
+    /* Of several files of one machine, any may hold the survey that shows its levels. */
+    const struct run *levels = results->runs;
+    for (size_t i = 0; settings->between && i < results->count; i++)
+        levels = ms__latency_curve(&results->runs[i]).count > ms__latency_curve(levels).count
+                     ? &results->runs[i]
+                     : levels;
+    *question = ms__question_about(cli->suite, levels);
     question->filter = settings->filter;
     question->gate_percent = settings->gate_percent;
     question->is_pooled = pools;
@@ -69,24 +78,28 @@ static int pose(const struct cli *cli, const struct settings *settings, struct r
     return KEEP_GOING;
 }
 
-static bool print_tables(const struct cli *cli, const struct settings *settings,
+static void write_tables(struct document *document, const struct settings *settings,
                          const struct analysis *analysis)
 {
     const struct overview *overview = &analysis->overview;
-    struct document document = {.out = stdout, .format = cli->format};
-    ms__write_conclusion(&document, analysis);
-    ms__write_tables(&document, analysis);
+    bool is_brief = ms__compares_surveys(analysis) && !settings->all && !settings->points;
+    ms__write_conclusion(document, analysis);
+    ms__write_tables(document, analysis, is_brief);
+    if (is_brief) {
+        ms__document_gap(document);
+        ms__document_say(document,
+                         "--all adds the machines' facts, every finding, and each kernel's times.");
+        return;
+    }
     /* Whoever asks about two kernels or some sizes wants the figures themselves. */
     if (settings->points || settings->between ||
         (settings->filter.sizes && !is_fleet(overview->results)))
-        ms__write_points(&document, overview->question, overview->results,
-                         settings->points != NULL);
+        ms__write_points(document, overview->question, overview->results, settings->points != NULL);
     struct wording unshared = ms__unshared_text(&analysis->gate);
     if (isnan(analysis->gate.percent) && *unshared.text) {
-        ms__document_gap(&document);
-        ms__document_say(&document, "Not compared: %s.", unshared.text);
+        ms__document_gap(document);
+        ms__document_say(document, "Not compared: %s.", unshared.text);
     }
-    return !document.is_out_of_memory;
 }
 
 static void name_slowdowns(const struct cli *cli, const struct overview *overview)
@@ -110,17 +123,21 @@ static int answer(const struct cli *cli, const struct settings *settings,
                   const struct analysis *analysis)
 {
     const struct overview *overview = &analysis->overview;
-    if (wants_csv(cli))
-        ms__write_points_csv(stdout, overview->question, overview->results);
-    else if (!print_tables(cli, settings, analysis))
+    const char *remedy = settings->pool
+                             ? "more runs on each side would settle it, or 'ab'"
+                             : "'ab' would settle it, or several runs on each side and --pool";
+    struct document document = {.out = stdout, .format = cli->format};
+    ms__open_with_gate(&document, &analysis->gate, "places", remedy);
+    if (is_for_scripts(cli))
+        ms__write_point_rows(&document, overview->question, overview->results);
+    else
+        write_tables(&document, settings, analysis);
+    if (document.is_out_of_memory)
         return ms__say(cli, EXIT_FAILED, "out of memory");
     if (isnan(analysis->gate.percent))
         return EXIT_DONE;
     name_slowdowns(cli, overview);
-    return ms__close_gate(cli, &analysis->gate, "places",
-                          settings->pool
-                              ? "more runs on each side would settle it, or 'ab'"
-                              : "'ab' would settle it, or several runs on each side and --pool");
+    return ms__close_gate(cli, &analysis->gate, "places", remedy);
 }
 
 int ms__command_compare(struct cli *cli)

@@ -76,8 +76,9 @@ static void add_codes(struct text_table *table, const struct pmu *pmu)
 static void add_events(const struct cli *cli, struct text_table *table, const struct pmu *pmu)
 {
     struct notices notices = {0};
-    add_fact(&(struct fact_table){table, wants_csv(cli)}, "pmu", *pmu->name ? pmu->name : "none");
-    if (!wants_csv(cli))
+    add_fact(&(struct fact_table){table, is_for_scripts(cli)}, "pmu",
+             *pmu->name ? pmu->name : "none");
+    if (!is_for_scripts(cli))
         ms__add_cells(table, "|");
     char name[MAX_EVENT_NAME];
     for (size_t i = 0; ms__event_name_at(i, name); i++) {
@@ -100,10 +101,11 @@ static int describe(const struct cli *cli, const char *root, int cpu)
     if (machine.cpu_is_offline)
         ms__say(cli, KEEP_GOING, "CPU %d is offline", machine.cpu);
 
-    struct text_table table = {.layout = "ll"};
-    if (wants_csv(cli))
+    struct text_table table = {.layout = "ll",
+                               .heading = is_for_scripts(cli) ? ONE_HEADING_ROW : NO_HEADING_ROW};
+    if (is_for_scripts(cli))
         ms__add_cells(&table, "name|value");
-    ms__machine_facts(root, &machine, add_fact, &(struct fact_table){&table, wants_csv(cli)});
+    ms__machine_facts(root, &machine, add_fact, &(struct fact_table){&table, is_for_scripts(cli)});
     struct pmu pmu;
     ms__pmu_find(&pmu, *root ? NULL : cli->calls, root, &machine);
     add_codes(&table, &pmu);
@@ -118,7 +120,7 @@ int ms__command_info(struct cli *cli)
     const struct option_spec specs[] = {
         OPTION("cpu", "N", "the CPU to describe (default: the biggest core)", &cpu_text),
         OPTION("sysroot", "DIR", "read a copy of another machine's /proc and /sys", &root),
-        FORMAT_OPTION(cli, "table (default) or csv"),
+        FORMAT_OPTION(cli),
     };
     uint64_t cpu = 0;
     int code = ms__parse_options(cli, specs, COUNT_OF(specs));

@@ -3,15 +3,15 @@
 
 int ms__command_list(struct cli *cli)
 {
-    const struct option_spec specs[] = {FORMAT_OPTION(cli, "table (default) or csv")};
+    const struct option_spec specs[] = {FORMAT_OPTION(cli)};
     int code = ms__parse_options(cli, specs, COUNT_OF(specs));
     if (code != KEEP_GOING)
         return code;
 
     struct text_table table = {0};
-    FORMAT(table.layout, wants_csv(cli) ? "lllll" : "llll");
-    ms__add_cells(&table,
-                  wants_csv(cli) ? "kernel|size|per|shows|parameters" : "kernel|size|per|shows");
+    FORMAT(table.layout, is_for_scripts(cli) ? "lllll" : "llll");
+    ms__add_cells(&table, is_for_scripts(cli) ? "kernel|size|per|shows|parameters"
+                                              : "kernel|size|per|shows");
     for (size_t i = 0; i < cli->suite->kernel_count; i++) {
         const ms_kernel *kernel = &cli->suite->kernels[i];
         ms__add_cell(&table, "%s", kernel->name);
@@ -22,7 +22,7 @@ int ms__command_list(struct cli *cli)
         for (size_t at = 0; at < kernel->parameter_count; at++)
             APPEND(parameters, "%s%s=%s", at > 0 ? " " : "", kernel->parameters[at].name,
                    kernel->parameters[at].values);
-        if (wants_csv(cli)) {
+        if (is_for_scripts(cli)) {
             ms__add_cell(&table, "%s", parameters);
         } else if (*parameters) {
             ms__add_cells(&table, "||");

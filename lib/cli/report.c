@@ -15,7 +15,7 @@ static int parse(struct cli *cli, struct settings *settings)
         OPTION("limits", NULL, "print each point's bound and share of it as CSV, for scripts",
                &settings->limits),
         OPTION("findings", NULL, "print every finding as CSV, for scripts", &settings->findings),
-        FORMAT_OPTION(cli, "table (default) or csv"),
+        FORMAT_OPTION(cli),
     };
     int code = ms__parse_options(cli, specs, COUNT_OF(specs));
     if (code == KEEP_GOING && settings->limits && (settings->findings || !settings->machine))
@@ -44,19 +44,21 @@ static void add_rows(const struct cli *cli, const struct settings *settings,
 static bool write_runs(const struct cli *cli, const struct settings *settings,
                        const struct results *results, const ms_report *machine)
 {
-    bool is_for_scripts = wants_csv(cli) || settings->findings || settings->limits;
-    struct document document = {
-        .out = stdout, .format = is_for_scripts && !cli->format_name ? &ms__csv : cli->format};
+    bool has_rows = is_for_scripts(cli) || settings->findings || settings->limits;
+    struct document document = {.out = stdout,
+                                .format = has_rows && !cli->format_name ? &ms__csv : cli->format};
     struct text_table table = {0};
     for (const struct run *run = results->runs; run < results->runs + results->count; run++) {
         ms_report report;
         if (!ms__report_build(&report, cli->suite, run))
             document.is_out_of_memory = true;
-        else if (is_for_scripts)
+        else if (has_rows)
             add_rows(cli, settings, &table, &report, machine);
         else
             ms__write_report(&document, &report, machine);
         ms__report_free(&report);
+        if (is_for_scripts(cli))
+            ms__table_write_part(&table, cli->format, stdout);
     }
     ms__document_table(&document, &table);
     return !document.is_out_of_memory;

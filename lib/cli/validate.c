@@ -28,7 +28,7 @@ static void add_line(struct audit *audit, const struct expectation *expectation,
     audit->verdicts[check.verdict]++;
     ms__add_cell(table, "%s", expectation->event);
     ms__add_cell(table, "%s", expectation->kernel->name);
-    if (wants_csv(audit->cli))
+    if (is_for_scripts(audit->cli))
         ms__add_cell(table, "%" PRIu64, size);
     else
         ms__add_cell(table, "%s", ms__size_text((double)size).text);
@@ -183,7 +183,7 @@ static int test_kernel(struct audit *audit, const ms_kernel *kernel)
 
 static bool print_verdicts(struct audit *audit)
 {
-    FILE *out = wants_csv(audit->cli) ? stderr : stdout;
+    FILE *out = is_for_scripts(audit->cli) ? stderr : stdout;
     ms__notices_print(audit->cli, &audit->notices);
     if (!ms__table_write(&audit->table, audit->cli->format, stdout))
         return false;
@@ -207,7 +207,7 @@ int ms__command_validate(struct cli *cli)
         OPTION("cpu", "N", "the CPU to test (default: the biggest core)", &audit.cpu),
         OPTION("require-hardware", NULL, "fail if no hardware event could be checked",
                &requires_hardware),
-        FORMAT_OPTION(cli, "table (default) or csv"),
+        FORMAT_OPTION(cli),
     };
     int code = ms__parse_options(cli, specs, COUNT_OF(specs));
     if (code != KEEP_GOING)
@@ -222,7 +222,7 @@ int ms__command_validate(struct cli *cli)
     list_events(&audit);
 
     ms__add_cells(&audit.table, "event|kernel|size|expected|counted|verdict");
-    ms__add_cells(&audit.table, wants_csv(cli) ? "note" : "");
+    ms__add_cells(&audit.table, is_for_scripts(cli) ? "note" : "");
     code = EXIT_DONE;
     for (size_t i = 0; i < cli->suite->kernel_count && code == EXIT_DONE; i++)
         code = test_kernel(&audit, &cli->suite->kernels[i]);

@@ -2,7 +2,9 @@
 
 #include "compare/differences.h"
 #include "report/wording.h"
+#include "text/markdown.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +32,16 @@ void ms__warn_of_differences(const struct cli *cli, const struct results *result
         if (count > 1)
             ms__say(cli, KEEP_GOING, "warning: likewise in %zu more runs", count - 1);
     }
+}
+
+void ms__open_with_gate(struct document *document, const struct gate *gate, const char *places,
+                        const char *remedy)
+{
+    if (document->format != &ms__markdown || isnan(gate->percent))
+        return;
+    struct wording line = ms__gate_text(gate, places, remedy);
+    *line.text = (char)toupper((unsigned char)*line.text);
+    ms__document_say(document, "%s", line.text);
 }
 
 int ms__close_gate(const struct cli *cli, const struct gate *gate, const char *places,

@@ -42,6 +42,14 @@ void ms__notices_print(const struct cli *cli, const struct notices *notices)
     }
 }
 
+void ms__explain_selection(const struct cli *cli, const struct selection *selection)
+{
+    struct notices notices = {0};
+    for (size_t i = 0; i < selection->event_count; i++)
+        ms__notice(&notices, selection->events[i].name, &selection->events[i].outcome);
+    ms__notices_print(cli, &notices);
+}
+
 void ms__explain_events(const struct cli *cli, const struct job *job)
 {
     if (job->is_traced) {

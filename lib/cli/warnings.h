@@ -17,7 +17,8 @@ struct notices {
 void ms__notice(struct notices *notices, const char *name, const struct outcome *outcome);
 void ms__notices_print(const struct cli *cli, const struct notices *notices);
 
-/* Before a job runs: the events that it cannot count. */
+/* Before a job or a command runs: the events that it cannot count. */
+void ms__explain_selection(const struct cli *cli, const struct selection *selection);
 void ms__explain_events(const struct cli *cli, const struct job *job);
 
 /* After it has run: its points, and then counts that came out but should not be believed. */

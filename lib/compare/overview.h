@@ -17,7 +17,7 @@ struct question {
     struct filter filter;                /* with no metrics, time is summed up */
     double gate_percent;                 /* NaN if there is no gate */
     bool is_pooled;                      /* each run stands for several */
-    bool is_between;                     /* the runs stand for two kernels */
+    bool is_between;                     /* the runs stand for kernels */
     double capacities[MAX_CACHE_LEVELS]; /* NaN from where the levels cannot be told apart */
 };
 

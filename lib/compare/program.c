@@ -12,6 +12,8 @@
 #include <strings.h>
 
 enum { USAGE_STATUS = 2 };
+/* Steps of about the golden ratio spread any number of pairs evenly over a page. */
+enum { MOST_PADDING = 4096, PADDING_STEP = 2531 };
 
 void ms__words_add(struct words *words, const char *option, const char *value)
 {
@@ -22,11 +24,23 @@ void ms__words_add(struct words *words, const char *option, const char *value)
         words->items[words->count++] = value;
 }
 
+void ms__pad_environment(const void *request)
+{
+    char padding[MOST_PADDING] = "";
+    memset(padding, '-',
+           ((const struct child_request *)request)->pair * PADDING_STEP % MOST_PADDING);
+    setenv("MEMSTAIR_PADDING", padding, 1);
+}
+
 static bool start(const char *const *arguments, const struct child_request *request,
                   struct child_output *output, struct error *error)
 {
-    struct child_command command = {arguments,    true, NULL, NULL, request->limit_seconds,
-                                    request->stop};
+    struct child_command command = {.arguments = arguments,
+                                    .is_file = true,
+                                    .prepare = ms__pad_environment,
+                                    .context = request,
+                                    .limit_seconds = request->limit_seconds,
+                                    .stop = request->stop};
     return ms__child_run(&command, output, error);
 }
 

@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 
+enum { SIDE_OLD, SIDE_NEW, SIDES };
 enum { MAX_WORDS = 128 };
 
 /* Options of `run`, as they go on a command line. */
@@ -20,17 +21,27 @@ void ms__words_add(struct words *words, const char *option, const char *value);
 struct child_request {
     const char *const *kernels;
     size_t kernel_count;
-    struct words choosing;  /* options that choose the points, or add exact counts */
-    struct words common;    /* options for every start */
-    const char *pages;      /* or NULL */
-    const char *samples;    /* in each start, or NULL */
-    double limit_seconds;   /* for each start */
-    const atomic_int *stop; /* becomes non-zero to end the start that is running */
+    struct words choosing;     /* options that choose the points, or add exact counts */
+    struct words common;       /* options for every start */
+    const char *pages;         /* or NULL */
+    const char *samples;       /* in each start, or NULL */
+    double limit_seconds;      /* for each start */
+    const atomic_int *stop;    /* becomes non-zero to end the start that is running */
+    size_t pair;               /* the number of the one being taken */
+    struct commands *commands; /* NULL unless the programs are shell lines */
 };
 
 struct program {
-    const char *role, *path; /* "old" or "new", and where it is */
+    const char *role, *path; /* a name such as "old", and the program or the shell line */
+    const char *pages;       /* for a shell line: "small", "huge" or NULL */
+    bool has_neighbours;
 };
+
+/*
+ * Call it in a child. The size of the environment decides where the stack lies, which could favour
+ * one side in every start, so each pair gets another size.
+ */
+void ms__pad_environment(const void *request);
 
 /* Each names the program and the cause in its error. */
 

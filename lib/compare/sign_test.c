@@ -59,10 +59,9 @@ static bool is_precise(const double *ratios, size_t count)
     return !(error > fmax(PRECISE_ERROR, PRECISE_SHARE * change));
 }
 
-bool ms__paired_is_settled(struct paired_rule rule, struct metric metric, double *ratios,
+bool ms__paired_is_settled(struct paired_rule rule, struct comparison cost, const double *ratios,
                            size_t count)
 {
-    struct comparison cost = ms__as_cost(ms__paired_compare(rule, ratios, count), metric);
     double limit = 1 + rule.gate_percent / 100;
     bool is_clear = cost.low > limit || cost.high <= limit;
     if (isnan(limit))

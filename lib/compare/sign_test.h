@@ -21,6 +21,7 @@ size_t ms__paired_least(struct paired_rule rule);
 /* The median of from 1 to MAX_PAIRS ratios, and its interval. Sorts the ratios. */
 struct comparison ms__paired_compare(struct paired_rule rule, double *ratios, size_t count);
 
-/* Whether more pairs would add nothing: the answer is clear, and the ratio is precise. */
-bool ms__paired_is_settled(struct paired_rule rule, struct metric metric, double *ratios,
+/* Whether more pairs would add nothing: their comparison, as a cost, is clear, and the ratio is
+ * precise. */
+bool ms__paired_is_settled(struct paired_rule rule, struct comparison cost, const double *ratios,
                            size_t count);

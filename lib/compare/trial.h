@@ -1,14 +1,13 @@
 /*
- * Measures two programs in turn, one point at a time. Whatever slows the machine for a while slows
- * both halves of a pair, and starting afresh averages out where each program's pages happen to lie.
+ * Measures two programs or shell lines in turn, one point at a time. Whatever slows the machine for
+ * a while slows both halves of a pair, and starting afresh averages out where each program's pages
+ * happen to lie.
  */
 #pragma once
 
+#include "compare/commands.h"
 #include "compare/gate.h"
-#include "compare/program.h"
 #include "compare/sign_test.h"
-
-enum { SIDE_OLD, SIDE_NEW, SIDES };
 
 /* A start is judged by both. The best sample has the least noise, but hides work in bursts. */
 enum statistic { STATISTIC_TOTAL, STATISTIC_BEST, STATISTICS };
@@ -16,7 +15,8 @@ enum statistic { STATISTIC_TOTAL, STATISTIC_BEST, STATISTICS };
 struct trial_point {
     struct row like;            /* the old program's first figure for it */
     double *ratios[STATISTICS]; /* new over old, one for each pair */
-    bool judges_total;
+    bool is_judged_by[STATISTICS];
+    bool is_only_shown; /* it neither holds the trial up nor counts at the gate */
     size_t pairs;
     uint64_t spent_ns;
     bool is_settled;
@@ -39,6 +39,7 @@ struct trial {
     struct results results;    /* a run for each side */
     struct trial_point *points;
     size_t point_count, point_capacity, pair_count;
+    size_t judged_count; /* of the points that are not only shown */
     struct paired_rule rule;
     struct gate gate;
     uint64_t start_ns;

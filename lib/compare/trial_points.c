@@ -15,14 +15,18 @@ static bool add_point(struct trial *trial, const struct row *old, const struct r
     if (!points)
         return FAIL_NO_MEMORY(error);
     trial->points = points;
-    struct trial_point point = {.like = *old,
-                                .judges_total = old->has_long_samples == new->has_long_samples,
-                                .is_settled = row_is_exact(old),
-                                .comparison = {NAN, NAN, NAN, VERDICT_UNSURE}};
+    bool has_totals = old->has_long_samples == new->has_long_samples;
+    struct trial_point point = {
+        .like = *old,
+        .is_judged_by =
+            {[STATISTIC_TOTAL] = has_totals, [STATISTIC_BEST] = !trial->request.commands},
+        .is_only_shown = !ms__question_covers(&trial->question, old),
+        .is_settled = row_is_exact(old) || !ms__question_covers(&trial->question, old),
+        .comparison = {NAN, NAN, NAN, VERDICT_UNSURE}};
     if (row_is_exact(old))
         point.comparison = ms__judge_again(ms__compare_for_gate(old, new),
                                            ms__notable_ratio(trial->question.gate_percent));
-    if (!point.judges_total)
+    if (!has_totals)
         ms__point_list_add(&trial->gate.without_totals, old);
     points[trial->point_count++] = point;
     return true;
@@ -50,7 +54,7 @@ static const char *why_missing(const struct run *run, const char *metrics)
             (ms__metric_is_among(row->metric, metrics) ||
              ms__metric_is(row->metric, "L1-dcache-load-misses")))
             return row->note;
-        else if (row->source == SOURCE_CLOCK && ms__metric_is_among(row->metric, metrics))
+        else if (row->source <= SOURCE_OS && ms__metric_is_among(row->metric, metrics))
             why = row->note;
     return why;
 }
@@ -106,6 +110,11 @@ static bool refuse_metric(const struct trial *trial, struct error *error)
 static bool look_at_both(struct trial *trial, struct error *error)
 {
     struct results *looks = &trial->first_look;
+    for (size_t side = 0; trial->request.commands && side < SIDES; side++)
+        if (!ms__command_measure(trial->programs[side], &trial->request, true, looks, error))
+            return false;
+    if (trial->request.commands)
+        return true;
     if (!ms__program_explore(trial->programs[SIDE_OLD], &trial->request, looks, error))
         return false;
     if (!ms__program_check_kernels(trial->programs[SIDE_NEW], &trial->request, looks->runs,
@@ -115,8 +124,6 @@ static bool look_at_both(struct trial *trial, struct error *error)
         error->kind = ERROR_FAILED;
         return false;
     }
-    for (size_t side = 0; side < SIDES; side++)
-        ms__run_annotate(&looks->runs[side], trial->question.suite);
     return true;
 }
 
@@ -124,15 +131,18 @@ bool ms__trial_find_points(struct trial *trial, struct error *error)
 {
     if (!look_at_both(trial, error))
         return false;
+    for (size_t side = 0; side < SIDES; side++)
+        ms__run_annotate(&trial->first_look.runs[side], trial->question.suite);
     const struct run *old = &trial->first_look.runs[SIDE_OLD], *new = old + 1;
     bool has_metric = false;
     ms__gate_list_left_out(&trial->gate, &trial->question, old, new);
     for (const struct row *row = old->rows; row < old->rows + old->count; row++) {
-        if (!row_has_figures(row) || !ms__question_covers(&trial->question, row))
+        bool is_covered = ms__question_covers(&trial->question, row);
+        if (!row_has_figures(row) || !(is_covered || trial->request.commands))
             continue;
         const struct row *other = ms__run_row(new, row);
-        has_metric = true;
-        if (!other && !check_lost_point(trial, row, error))
+        has_metric |= is_covered;
+        if (!other && is_covered && !check_lost_point(trial, row, error))
             return false;
         if (other && ms__rows_mismatch(row, other) == MISMATCH_NONE &&
             !add_point(trial, row, other, error))

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PAIRS_PER_VISIT = 2 };
+enum { PAIRS_PER_VISIT = 2, SUSPECTS_SHARE = 4 };
 
 /* While the gate could neither pass nor fail, the trial may take this many times as long. */
 #define OVERTIME 1.75
@@ -51,18 +51,20 @@ static int weight_of(const struct trial *trial, const struct trial_point *point,
 static void judge(const struct trial *trial, struct trial_point *point)
 {
     struct metric metric = point->like.metric;
+    struct paired_rule rule = {trial->rule.points,
+                               point->is_only_shown ? NAN : trial->rule.gate_percent};
     int most = -1;
     point->is_settled = true;
-    for (enum statistic by = point->judges_total ? STATISTIC_TOTAL : STATISTIC_BEST;
-         by < STATISTICS; by++) {
-        struct comparison comparison =
-            ms__paired_compare(trial->rule, point->ratios[by], point->pairs);
-        point->is_settled &=
-            point->pairs == MAX_PAIRS ||
-            ms__paired_is_settled(trial->rule, metric, point->ratios[by], point->pairs);
+    for (enum statistic by = 0; by < STATISTICS; by++) {
+        if (!point->is_judged_by[by])
+            continue;
+        struct comparison comparison = ms__paired_compare(rule, point->ratios[by], point->pairs);
+        point->is_settled &= point->is_only_shown || point->pairs == MAX_PAIRS ||
+                             ms__paired_is_settled(rule, ms__as_cost(comparison, metric),
+                                                   point->ratios[by], point->pairs);
         /* A point is not called the same while the gate cannot clear it. */
         if (comparison.verdict == VERDICT_SAME &&
-            ms__gate_standing(trial->gate.percent, comparison, metric) != STANDING_UNDER)
+            ms__gate_standing(rule.gate_percent, comparison, metric) != STANDING_UNDER)
             comparison.verdict = VERDICT_UNSURE;
         if (weight_of(trial, point, comparison) > most) {
             most = weight_of(trial, point, comparison);
@@ -79,6 +81,8 @@ static bool add_pair(struct trial *trial, struct trial_point *point,
     double values[STATISTICS][SIDES];
     for (size_t side = 0; side < SIDES; side++) {
         const struct row *row = ms__run_row(starts[side].runs, like);
+        if (!row && point->is_only_shown)
+            return true;
         if (!row)
             return FAIL(error, "%s at %s: the %s program, %s, gives no figure for %s",
                         like->key.name, ms__exact_size_text(like->key.size).text,
@@ -100,15 +104,29 @@ static bool add_pair(struct trial *trial, struct trial_point *point,
     return true;
 }
 
+static bool start(const struct trial *trial, size_t side, const struct row *like,
+                  struct results *results, struct error *error)
+{
+    struct program program = trial->programs[side];
+    if (trial->request.commands)
+        return ms__command_measure(program, &trial->request, false, results, error);
+    if (!ms__program_measure(program, &trial->request, like, results, error))
+        return false;
+    /* Only the first look is modelled, which is what finds some footprints. */
+    for (struct row *row = results->runs->rows; row < results->runs->rows + results->runs->count;
+         row++)
+        row->bytes = row->source != SOURCE_FACT && row->bytes == 0 ? like->bytes : row->bytes;
+    return true;
+}
+
 /* Starts each side once. That gives a pair to every metric that is judged at this point. */
 static bool take_pair(struct trial *trial, const struct row *like, size_t first,
                       struct error *error)
 {
     struct results starts[SIDES] = {{0}};
-    bool ok =
-        ms__program_measure(trial->programs[first], &trial->request, like, &starts[first], error) &&
-        ms__program_measure(trial->programs[1 - first], &trial->request, like, &starts[1 - first],
-                            error);
+    trial->request.pair = trial->pair_count;
+    bool ok = start(trial, first, like, &starts[first], error) &&
+              start(trial, 1 - first, like, &starts[1 - first], error);
     for (struct trial_point *point = trial->points;
          ok && point < trial->points + trial->point_count; point++)
         if (ms__key_order(&point->like.key, &like->key) == 0 && !row_is_exact(&point->like) &&
@@ -140,7 +158,8 @@ static struct gate gate_so_far(const struct trial *trial)
 {
     struct gate gate = trial->gate;
     for (size_t i = 0; i < trial->point_count; i++)
-        ms__gate_add(&gate, trial->points[i].comparison, trial->points[i].like.metric);
+        if (!trial->points[i].is_only_shown)
+            ms__gate_add(&gate, trial->points[i].comparison, trial->points[i].like.metric);
     return gate;
 }
 
@@ -157,23 +176,32 @@ static bool deserves_time(const struct trial *trial, const struct gate *gate,
                               : gate->under == 0;
 }
 
+/* One point over the limit decides the gate, so those that look to be over it get more of the time.
+ */
+static uint64_t weighted_ns(const struct gate *gate, const struct trial_point *point)
+{
+    bool may_decide = gate->over == 0 && ms__gate_standing(gate->percent, point->comparison,
+                                                           point->like.metric) == STANDING_SUSPECT;
+    return point->spent_ns / (may_decide ? SUSPECTS_SHARE : 1);
+}
+
 /*
  * Every point first gets the pairs that an interval needs, however long that takes. The time that
- * is left goes evenly to those that are not settled.
+ * is left goes to those that are not settled.
  */
 static struct trial_point *next_point(const struct trial *trial)
 {
     struct trial_point *fewest = NULL, *cheapest = NULL;
     struct gate gate = gate_so_far(trial);
     double seconds = (double)(now_ns() - trial->start_ns) * 1e-9;
-    double share_of_time = seconds / (trial->seconds_per_point * (double)trial->point_count);
+    double share_of_time = seconds / (trial->seconds_per_point * (double)trial->judged_count);
     for (struct trial_point *point = trial->points; point < trial->points + trial->point_count;
          point++) {
         if (point->is_settled)
             continue;
         if (!fewest || point->pairs < fewest->pairs)
             fewest = point;
-        if ((!cheapest || point->spent_ns < cheapest->spent_ns) &&
+        if ((!cheapest || weighted_ns(&gate, point) < weighted_ns(&gate, cheapest)) &&
             deserves_time(trial, &gate, point, share_of_time))
             cheapest = point;
     }
@@ -202,7 +230,7 @@ size_t ms__trial_settled_count(const struct trial *trial)
 {
     size_t count = 0;
     for (size_t i = 0; i < trial->point_count; i++)
-        count += trial->points[i].is_settled;
+        count += trial->points[i].is_settled && !trial->points[i].is_only_shown;
     return count;
 }
 
@@ -215,9 +243,14 @@ bool ms__trial_run(struct trial *trial, struct error *error)
         return *stop;
     if (!start_run(trial, SIDE_OLD) || !start_run(trial, SIDE_NEW))
         return FAIL_NO_MEMORY(error);
-    size_t sampled = trial->point_count - ms__trial_settled_count(trial);
-    trial->rule = (struct paired_rule){MAX(STATISTICS * sampled, 1), trial->gate.percent};
-
+    size_t statistics = 0;
+    for (const struct trial_point *point = trial->points;
+         point < trial->points + trial->point_count; point++) {
+        trial->judged_count += !point->is_only_shown;
+        for (size_t by = 0; by < STATISTICS; by++)
+            statistics += !point->is_settled && point->is_judged_by[by];
+    }
+    trial->rule = (struct paired_rule){MAX(statistics, 1), trial->gate.percent};
     bool ok = true;
     for (struct trial_point *point; ok && !*stop && (point = next_point(trial)) != NULL;) {
         if (trial->progress)

@@ -15,6 +15,8 @@ static struct perf_event_attr describe(const struct pmu *pmu, const struct event
         .read_format =
             PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
         .disabled = is_leader,
+        .inherit = pmu->counts_children,
+        .enable_on_exec = pmu->counts_children && is_leader,
         .exclude_kernel = !event->includes_kernel,
         .exclude_hv = !event->includes_kernel,
         .exclude_guest = event->uses_counter, /* Apple's PMUs insist on it */

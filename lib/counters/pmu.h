@@ -29,6 +29,9 @@ struct pmu {
     size_t other_count;
     /* Older Arm kernels cannot be told a generic event's PMU, but find it from the event's CPU. */
     bool binds_to_cpu;
+    /* Its groups count the programs that this thread goes on to start, and not the thread itself.
+     */
+    bool counts_children;
 };
 
 #define PMU_DEVICES "sys/bus/event_source/devices"

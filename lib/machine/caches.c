@@ -2,27 +2,35 @@
 
 #include "machine/files.h"
 
-#include <limits.h>
 #include <string.h>
 
-/* The index says nothing about level or type, and some hypervisors list a level twice. */
-bool ms__cache_directory(const char *root, int cpu, int level, bool holds_code, char *directory,
-                         size_t capacity)
+enum { MOST_INDEXES = 16, MOST_GAP = 2 };
+
+void ms__cache_directory(const char *root, int cpu, int index, char directory[PATH_MAX])
 {
-    bool is_found = false;
-    uint64_t bytes = 0;
-    for (int index = 0; index < 16 && bytes == 0; index++) {
-        char candidate[PATH_MAX], type[32];
-        uint64_t its_level = 0;
-        FORMAT(candidate, "%s/sys/devices/system/cpu/cpu%d/cache/index%d", root, cpu, index);
-        if (!ms__file_number(candidate, "level", &its_level) || its_level != (uint64_t)level)
+    ms__format(directory, PATH_MAX, "%s/sys/devices/system/cpu/cpu%d/cache/index%d", root, cpu,
+               index);
+}
+
+/* The index says nothing about level or type, and some hypervisors list a level twice. */
+struct cache_listing ms__caches_list(const char *root, int cpu)
+{
+    struct cache_listing listing = {0};
+    for (int index = 0, last_seen = 1; index < MOST_INDEXES && index <= last_seen + MOST_GAP;
+         index++) {
+        char directory[PATH_MAX], type[32];
+        uint64_t level = 0;
+        ms__cache_directory(root, cpu, index, directory);
+        if (!ms__file_number(directory, "level", &level) || level == 0 || level > CACHE_LEVELS)
             continue;
-        ms__file_line(candidate, "type", type, sizeof type);
-        if ((strcmp(type, "Instruction") == 0) != holds_code)
+        last_seen = index;
+        ms__file_line(directory, "type", type, sizeof type);
+        bool holds_code = strcmp(type, "Instruction") == 0;
+        struct cache_entry *entry = holds_code ? &listing.code : &listing.data[level - 1];
+        if (entry->bytes > 0 || (holds_code && level > 1))
             continue;
-        is_found = true;
-        ms__format(directory, capacity, "%s", candidate);
-        ms__file_number(candidate, "size", &bytes);
+        *entry = (struct cache_entry){.is_listed = true, .index = index};
+        ms__file_number(directory, "size", &entry->bytes);
     }
-    return is_found;
+    return listing;
 }

@@ -7,23 +7,15 @@
 #include <limits.h>
 #include <stdlib.h>
 
-static uint64_t read_cache_bytes(const char *root, int cpu, int level)
-{
-    char directory[PATH_MAX];
-    uint64_t bytes = 0;
-    if (ms__cache_directory(root, cpu, level, false, directory, sizeof directory))
-        ms__file_number(directory, "size", &bytes);
-    return bytes;
-}
-
 struct core_kind ms__core_kind(const char *root, int cpu)
 {
     const uint64_t implementer_and_part = 0xff00fff0;
     char directory[PATH_MAX], midr[32];
     FORMAT(directory, "%s/sys/devices/system/cpu/cpu%d", root, cpu);
-    struct core_kind kind = {.l1d_bytes = read_cache_bytes(root, cpu, 1),
-                             .l2_bytes = read_cache_bytes(root, cpu, 2),
-                             .l3_bytes = read_cache_bytes(root, cpu, 3)};
+    struct cache_listing caches = ms__caches_list(root, cpu);
+    struct core_kind kind = {.l1d_bytes = caches.data[0].bytes,
+                             .l2_bytes = caches.data[1].bytes,
+                             .l3_bytes = caches.data[2].bytes};
     ms__file_number(directory, "cpu_capacity", &kind.capacity);
     ms__file_line(directory, "regs/identification/midr_el1", midr, sizeof midr);
     kind.part = strtoull(midr, NULL, 16) & implementer_and_part;

@@ -43,12 +43,14 @@ static bool take_list(fact_fn *take, void *context, const char *name, const stru
 
 static bool take_caches(const char *root, int cpu, fact_fn *take, void *context)
 {
+    struct cache_listing listing = ms__caches_list(root, cpu);
     bool ok = true;
     for (int level = 1; ok && level <= CACHE_LEVELS; level++) {
         char directory[PATH_MAX], name[16];
         struct ids cpus;
-        if (!ms__cache_directory(root, cpu, level, false, directory, sizeof directory))
+        if (!listing.data[level - 1].is_listed)
             continue;
+        ms__cache_directory(root, cpu, listing.data[level - 1].index, directory);
         if (!ms__file_ids(directory, "shared_cpu_list", &cpus))
             read_mask(directory, "shared_cpu_map", &cpus);
         FORMAT(name, "l%d%s-cpus", level, level == 1 ? "d" : "");

@@ -56,14 +56,15 @@ static void read_cpuinfo(const char *root, struct machine *machine)
 
 static void read_caches(const char *root, struct machine *machine)
 {
-    char directory[PATH_MAX];
-    if (ms__cache_directory(root, machine->cpu, 1, true, directory, sizeof directory))
-        ms__file_number(directory, "size", &machine->l1i_bytes);
-    for (int level = 1; level <= CACHE_LEVELS; level++) {
-        struct cache *cache = &machine->caches[level - 1];
-        if (!ms__cache_directory(root, machine->cpu, level, false, directory, sizeof directory))
+    struct cache_listing listing = ms__caches_list(root, machine->cpu);
+    machine->l1i_bytes = listing.code.bytes;
+    for (size_t level = 0; level < CACHE_LEVELS; level++) {
+        struct cache *cache = &machine->caches[level];
+        char directory[PATH_MAX];
+        if (!listing.data[level].is_listed)
             continue;
-        ms__file_number(directory, "size", &cache->bytes);
+        ms__cache_directory(root, machine->cpu, listing.data[level].index, directory);
+        cache->bytes = listing.data[level].bytes;
         ms__file_number(directory, "ways_of_associativity", &cache->ways);
         ms__file_number(directory, "coherency_line_size", &cache->line_bytes);
     }

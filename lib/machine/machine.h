@@ -2,11 +2,10 @@
 #pragma once
 
 #include "base/error.h"
+#include "machine/caches.h"
 
 #include <stddef.h>
 #include <stdint.h>
-
-enum { CACHE_LEVELS = 4 };
 
 /* Here and in `struct machine`, 0 and "" mean unknown. */
 struct cache {

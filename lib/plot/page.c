@@ -80,7 +80,7 @@ bool ms__page_begin(struct page *page, const struct plot_input *input,
             ms__document_say(
                 &conclusion,
                 "The figures show the first run, the outliers and an even sample of the rest.");
-        ms__write_tables(&tables, analysis);
+        ms__write_tables(&tables, analysis, false);
     } else if (conclusion.out && tables.out) {
         write_one_run(&conclusion, &tables, input);
     }

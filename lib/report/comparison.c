@@ -1,14 +1,21 @@
 #include "report/comparison.h"
 
 #include "base/array.h"
+#include "report/choice_table.h"
 #include "report/comparison_headlines.h"
 #include "report/machine_tables.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A longer title puts its parameters on a second line, so that four levels fit beside it. */
 enum { OUTLIERS_SHOWN = 20, TITLE_WIDTH = 22 };
+
+static bool is_of_fleet(const struct overview *overview)
+{
+    return is_fleet(overview->results) && !overview->question->is_between;
+}
 
 bool ms__analysis_build(struct analysis *analysis, const struct question *question,
                         const struct results *results)
@@ -17,7 +24,7 @@ bool ms__analysis_build(struct analysis *analysis, const struct question *questi
     if (!ms__overview_build(&analysis->overview, question, results))
         return false;
     analysis->gate = ms__gate_overview(&analysis->overview);
-    if (is_fleet(results)) {
+    if (is_of_fleet(&analysis->overview)) {
         analysis->outliers = ms__find_outliers(&analysis->overview, &analysis->outlier_count);
         if (!analysis->outliers)
             return false;
@@ -40,15 +47,41 @@ void ms__analysis_free(struct analysis *analysis)
     ms__overview_free(&analysis->overview);
 }
 
+bool ms__compares_surveys(const struct analysis *analysis)
+{
+    bool are_surveys = analysis->reports && isnan(analysis->overview.question->gate_percent);
+    for (size_t i = 0; are_surveys && i < analysis->overview.results->count; i++)
+        are_surveys = analysis->reports[i].hierarchy.reaches_memory;
+    return are_surveys;
+}
+
+static bool has_several_cpus(const struct results *results)
+{
+    for (size_t i = 1; i < results->count; i++)
+        if (!ms__runs_share_cpu(results->runs, &results->runs[i]))
+            return true;
+    return false;
+}
+
 void ms__write_conclusion(struct document *document, const struct analysis *analysis)
 {
     const struct overview *overview = &analysis->overview;
+    /* Runs of one kind of CPU are more often a before and an after than a choice. */
+    bool is_choice = ms__compares_surveys(analysis) && has_several_cpus(overview->results);
+    if (is_choice) {
+        ms__write_choice(document, overview->results, analysis->reports);
+        ms__document_gap(document);
+    }
     /* A gate holds each run against the first, so its sentences must do the same. */
-    if (!is_fleet(overview->results) || overview->question->gate_percent >= 0)
+    if (!is_of_fleet(overview) || overview->question->gate_percent >= 0)
         ms__write_headlines(document, overview, analysis->reports);
-    if (is_fleet(overview->results))
+    if (is_of_fleet(overview))
         ms__write_fleet_headlines(document, overview, analysis->outliers, analysis->outlier_count);
     ms__say_unjudged(document, &analysis->gate);
+    if (ms__compares_surveys(analysis) && !is_choice) {
+        ms__document_gap(document);
+        ms__write_choice(document, overview->results, analysis->reports);
+    }
 }
 
 /* One table: the lines of one metric, in the zones from `first_zone` up to `end_zone`. */
@@ -110,13 +143,15 @@ static void add_interval(struct text_table *table, const struct sheet *sheet, si
 static void add_line(struct text_table *table, const struct sheet *sheet, const bool *has_zone,
                      size_t line)
 {
-    const struct row *row = sheet->overview->lines[line];
+    struct row row = *sheet->overview->lines[line];
     const struct run *runs = sheet->overview->results->runs;
-    struct wording title = ms__curve_title(row);
+    if (sheet->overview->question->is_between)
+        row.key.name = row.key.kernel = runs[sheet->run].name;
+    struct wording title = ms__curve_title(&row);
     if (sheet->overview->question->is_between)
         APPEND(title.text, " over %s", runs->name);
     size_t length = strlen(title.text);
-    size_t split = length > TITLE_WIDTH ? MIN(strlen(row->key.kernel), length) : length;
+    size_t split = length > TITLE_WIDTH ? MIN(strlen(row.key.kernel), length) : length;
     ms__add_cell(table, "%.*s", (int)split, title.text);
     for (size_t zone = 0; zone < ZONES; zone++)
         if (has_zone[zone])
@@ -218,18 +253,20 @@ static void write_outliers(struct document *document, const struct analysis *ana
     ms__document_end(document);
 }
 
-void ms__write_tables(struct document *document, const struct analysis *analysis)
+void ms__write_tables(struct document *document, const struct analysis *analysis, bool is_brief)
 {
-    const struct results *results = analysis->overview.results;
-    if (analysis->reports) {
+    const struct overview *overview = &analysis->overview;
+    const struct results *results = overview->results;
+    if (analysis->reports && !is_brief)
         ms__write_differences(document, results);
+    if (analysis->reports)
         ms__write_hierarchies(document, results, analysis->reports);
+    if (analysis->reports && !is_brief)
         ms__write_finding_table(document, results, analysis->reports);
-    }
-    if (is_fleet(results))
-        write_run(document, &analysis->overview, 0);
-    for (size_t run = 1; !is_fleet(results) && run < results->count; run++)
-        write_run(document, &analysis->overview, run);
+    if (is_of_fleet(overview) && !is_brief)
+        write_run(document, overview, 0);
+    for (size_t run = 1; !is_of_fleet(overview) && !is_brief && run < results->count; run++)
+        write_run(document, overview, run);
     if (analysis->outlier_count > 0)
         write_outliers(document, analysis);
 }

@@ -20,6 +20,10 @@ bool ms__analysis_build(struct analysis *analysis, const struct question *questi
                         const struct results *results);
 void ms__analysis_free(struct analysis *analysis);
 
-/* The sentences that open it, and the tables that follow. */
+/* Whether the question is which of some machines is best. */
+bool ms__compares_surveys(const struct analysis *analysis);
+
+/* What opens it, and the tables that follow. Brief ones are those that a page does not fold away.
+ */
 void ms__write_conclusion(struct document *document, const struct analysis *analysis);
-void ms__write_tables(struct document *document, const struct analysis *analysis);
+void ms__write_tables(struct document *document, const struct analysis *analysis, bool is_brief);

@@ -95,6 +95,15 @@ static void offer_cells(struct headlines *headlines, const struct overview *over
         }
 }
 
+/* That bears on most programs, and the other findings on few. */
+static bool is_size_of_level(const ms_report *report, const char *name)
+{
+    for (size_t level = 0; level < report->hierarchy.cache_count; level++)
+        if (strcmp(name, ms__level_finding(&report->hierarchy, level, "bytes").text) == 0)
+            return true;
+    return false;
+}
+
 /*
  * Only a finding that comes with a range can be surely different. Speeds are left to the cells,
  * because two machines' findings may be from different sizes.
@@ -112,7 +121,8 @@ static void offer_findings(struct headlines *headlines, const ms_report *baselin
                          before.low > after.high * LEAST_FINDING_GAP;
         if (!are_apart || !(before.value > 0 && after.value > 0))
             continue;
-        struct headline headline = {.weight = fabs(log(after.value / before.value)),
+        struct headline headline = {.weight = fabs(log(after.value / before.value)) *
+                                              (is_size_of_level(baseline, first->name) ? 2 : 0.25),
                                     .subject = first->name};
         FORMAT(headline.sentence.text, "%s: %s has %s, and %s has %s.", first->title,
                report->run->name, ms__estimate_text(after, other->unit).text, baseline->run->name,
@@ -141,10 +151,14 @@ void ms__write_headlines(struct document *document, const struct overview *overv
         ms__document_say(document, "They have no point in common to compare.");
     else if (headlines.count == 0 && ms__question_is_narrow(overview->question) && unsure > 0)
         ms__document_say(document, "Could not tell whether %s differs from %s.",
-                         overview->results->runs[1].name, overview->results->runs->name);
+                         overview->results->count == 2 ? overview->results->runs[1].name
+                                                       : "any other",
+                         overview->results->runs->name);
     else if (headlines.count == 0)
         ms__document_say(document, "%s surely differs by more than %g%%.",
-                         overview->question->is_between ? "Neither kernel" : "No kernel",
+                         overview->question->is_between && overview->results->count == 2
+                             ? "Neither kernel"
+                             : "No kernel",
                          100 * (ms__notable_ratio(overview->question->gate_percent) - 1));
     for (size_t run = 1; reports && run < overview->results->count; run++)
         offer_findings(&headlines, reports, &reports[run]);
@@ -154,7 +168,8 @@ void ms__write_headlines(struct document *document, const struct overview *overv
     size_t more = headlines.offered - headlines.count;
     struct wording rest = {""};
     if (more > 0)
-        APPEND(rest.text, "The tables have %zu more difference%s. ", more, more == 1 ? "" : "s");
+        APPEND(rest.text, "There %s %zu more difference%s. ", more == 1 ? "is" : "are", more,
+               more == 1 ? "" : "s");
     if (unsure > 0)
         APPEND(rest.text, "In %zu place%s the runs could not tell; %s.", unsure,
                unsure == 1 ? "" : "s",

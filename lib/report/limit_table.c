@@ -124,11 +124,8 @@ void ms__write_limits(struct document *document, const ms_report *machine, const
         ms__document_say(document,
                          "No kernel has declared its work; call ms_flops() or ms_traffic().");
     ms__document_table(document, &table);
-    const char *own = ms__run_fact(run, "cpu-id"), *surveyed = ms__run_fact(machine->run, "cpu-id");
-    if (*own && *surveyed && strcmp(own, surveyed) != 0)
-        ms__document_say(document,
-                         "The survey is of another kind of CPU than the run: %s, and not %s.",
-                         surveyed, own);
+    if (!ms__runs_share_cpu(run, machine->run))
+        ms__document_say(document, "The survey is of another kind of CPU than the run.");
     ms__document_end(document);
 }
 

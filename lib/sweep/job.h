@@ -63,6 +63,11 @@ bool ms__job_rows(struct job *job, struct results *results, struct run *run);
 /* What those rows show. The report borrows from `results`; free both, even after a failure. */
 bool ms__job_report(struct job *job, struct results *results, ms_report *report);
 
+/* Adds a run with the facts that any has. `label` may be NULL. NULL or false if out of memory. */
+struct run *ms__record_start(struct results *results, const struct machine *machine,
+                             const char *label, const char *command);
+bool ms__record_machine(struct results *results, struct run *run, const struct pmu *pmu);
+
 /* Adds a run with the job's facts and rows. `label` may be NULL. NULL if out of memory. */
 struct run *ms__job_record(struct job *job, struct results *results, const char *label,
                            const char *command);

@@ -90,18 +90,38 @@ static bool add_findings(struct job *job, struct results *results, struct run *r
     return ok;
 }
 
-struct run *ms__job_record(struct job *job, struct results *results, const char *label,
-                           const char *command)
+struct run *ms__record_start(struct results *results, const struct machine *machine,
+                             const char *label, const char *command)
 {
     struct timespec now;
     struct tm utc;
-    char id[64], date[32], default_label[64], compiler[128], number[32];
+    char id[64], date[32], default_label[64];
     clock_gettime(CLOCK_REALTIME, &now);
     gmtime_r(&now.tv_sec, &utc);
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", &utc);
     strftime(id, sizeof id, "r%Y%m%dT%H%M%S", &utc);
     APPEND(id, "-%08lx%02x", (unsigned long)now.tv_nsec, (unsigned)getpid() & 0xff);
-    ms__machine_label(&job->harness.pmu.machine, default_label, sizeof default_label);
+    ms__machine_label(machine, default_label, sizeof default_label);
+    const char *const facts[][2] = {
+        {"format", FORMAT_VERSION}, {"rows", ""},   {"tool", "memstair " MEMSTAIR_VERSION},
+        {"command", command},       {"date", date},
+    };
+    struct run *run = ms__results_add_run(results, id, label ? label : default_label);
+    for (size_t i = 0; run && i < COUNT_OF(facts); i++)
+        run = ms__results_add_fact(results, run, facts[i][0], facts[i][1]) ? run : NULL;
+    return run;
+}
+
+bool ms__record_machine(struct results *results, struct run *run, const struct pmu *pmu)
+{
+    return ms__machine_facts(pmu->root, &pmu->machine, add_fact,
+                             &(struct fact_target){results, run});
+}
+
+struct run *ms__job_record(struct job *job, struct results *results, const char *label,
+                           const char *command)
+{
+    char compiler[128], number[32];
     list_builds(job, compiler, sizeof compiler);
     FORMAT(number, "%u", job->request.method.seed);
 
@@ -117,16 +137,11 @@ struct run *ms__job_record(struct job *job, struct results *results, const char 
     for (size_t i = 0; i < job->harness.arenas.most_threads && i < job->harness.cpus.count; i++)
         APPEND(cpus, "%s%d", i > 0 ? " " : "", job->harness.cpus.values[i]);
 
-    struct run *run = ms__results_add_run(results, id, label ? label : default_label);
+    struct run *run = ms__record_start(results, &job->harness.pmu.machine, label, command);
     if (!run)
         return NULL;
     const struct pmu *pmu = &job->harness.pmu;
     const char *const facts[][2] = {
-        {"format", FORMAT_VERSION},
-        {"rows", ""},
-        {"tool", "memstair " MEMSTAIR_VERSION},
-        {"command", command},
-        {"date", date},
         {"compiler", compiler},
         {"seed", number},
         {"pmu", *pmu->name ? pmu->name : "none"},
@@ -138,8 +153,7 @@ struct run *ms__job_record(struct job *job, struct results *results, const char 
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(facts); i++)
         ok = ms__results_add_fact(results, run, facts[i][0], facts[i][1]);
-    ok = ok &&
-         ms__machine_facts(pmu->root, &pmu->machine, add_fact, &(struct fact_target){results, run});
+    ok = ok && ms__record_machine(results, run, pmu);
     if (!ok || !add_declarations(job, results, run) ||
         (job->is_complete && job_is_survey(job) && !add_findings(job, results, run)) ||
         !ms__job_rows(job, results, run))

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { MAX_BETWEEN = 64 };
+
 /* Says whether a row has the name that was chosen, and suggests the row's own in its place. */
 typedef bool matcher_fn(const struct row *row, struct suggestion *chosen);
 
@@ -99,33 +101,66 @@ bool ms__results_filter(struct results *results, const struct filter *filter, st
 }
 
 /* A name spelled in full wins over the longer ones that it would match as a pattern. */
-static bool find_one_name(const struct run *run, const char *pattern, const char **name,
+static bool find_one_name(const struct run *run, struct suggestion *chosen, const char **name,
                           struct error *error)
 {
     const char *other = NULL;
-    struct suggestion chosen = {.word = pattern};
     *name = NULL;
     for (struct curve curve = {0}; ms__curve_next(run, &curve);) {
         const struct key *key = &curve.rows->key;
-        if (strcasecmp(key->name, pattern) == 0) {
+        if (strcasecmp(key->name, chosen->word) == 0) {
             *name = key->name;
             return true;
         }
-        if (!has_kernel(curve.rows, &chosen))
+        if (!has_kernel(curve.rows, chosen))
             continue;
         if (!*name)
             *name = key->name;
         else if (strcasecmp(key->name, *name) != 0)
             other = key->name;
     }
-    if (!*name)
-        return REFUSE(error, "--between: the run has no figures for '%s'%s", pattern, chosen.text);
     return !other ||
-           REFUSE(error, "--between: '%s' could be %s or %s; name one", pattern, *name, other);
+           REFUSE(error, "--between: '%s' could be %s or %s; name one", chosen->word, *name, other);
+}
+
+struct chosen_kernel {
+    size_t run;
+    const char *name;
+};
+
+static bool find_kernel(const struct results *results, const char *pattern,
+                        struct chosen_kernel *found, struct error *error)
+{
+    struct suggestion chosen = {.word = pattern};
+    found->name = NULL;
+    for (size_t run = 0; run < results->count; run++) {
+        const char *name;
+        if (!find_one_name(&results->runs[run], &chosen, &name, error))
+            return false;
+        if (name && found->name)
+            return REFUSE(
+                error,
+                "--between: several runs have '%s'; --pool makes one of those that share a label",
+                pattern);
+        if (name)
+            *found = (struct chosen_kernel){run, name};
+    }
+    return found->name ||
+           REFUSE(error, "--between: the run has no figures for '%s'%s", pattern, chosen.text);
+}
+
+static bool check_one_machine(const struct results *results, struct error *error)
+{
+    for (const struct run *run = results->runs + 1; run < results->runs + results->count; run++)
+        if (!ms__runs_share_cpu(results->runs, run))
+            return REFUSE(
+                error, "--between: it takes runs of one machine, but %s and %s have different CPUs",
+                results->runs->name, run->name);
+    return true;
 }
 
 static bool add_side(struct results *results, const struct run *whole, const char *name,
-                     const char *common_name)
+                     const char *common_name, bool shares_rounds)
 {
     struct run *side = ms__results_add_run(results, whole->id, whole->machine);
     if (!side)
@@ -137,9 +172,9 @@ static bool add_side(struct results *results, const struct run *whole, const cha
         if (!is_fact && strcasecmp(row.key.name, name) != 0)
             continue;
         row.key.name = is_fact ? row.key.name : common_name;
-        /* The two sides are different kernels by choice, and were measured in the same rounds. */
+        /* The sides are different kernels by choice. */
         row.revision = MIN(row.revision, 1);
-        row.drift = 1;
+        row.drift = shares_rounds ? 1 : row.drift;
         if (!ms__results_add_row(results, side, row))
             return false;
     }
@@ -148,21 +183,27 @@ static bool add_side(struct results *results, const struct run *whole, const cha
 
 bool ms__results_split(struct results *results, const char *between, struct error *error)
 {
-    const char *comma = strchr(between, ','), *names[2];
-    if (!comma || strchr(comma + 1, ','))
-        return REFUSE(error, "--between: '%s' is not two kernels, as in A,B", between);
-    if (results->count != 1)
-        return REFUSE(error,
-                      "--between: it takes one run, not %zu; --pool makes one of those that share "
-                      "a label",
-                      results->count);
-    struct run whole = results->runs[0];
-    for (size_t side = 0; side < COUNT_OF(names); side++)
-        if (!find_one_name(&whole, ms__take_item(&between).text, &names[side], error))
+    struct chosen_kernel kernels[MAX_BETWEEN];
+    size_t count = 0, whole_count = results->count;
+    if (!strchr(between, ','))
+        return REFUSE(error, "--between: '%s' is not two kernels or more, as in A,B", between);
+    if (!check_one_machine(results, error))
+        return false;
+    for (const char *rest = between; rest; count++) {
+        if (count == MAX_BETWEEN)
+            return REFUSE(error, "--between: more than the limit of %d kernels", MAX_BETWEEN);
+        if (!find_kernel(results, ms__take_item(&rest).text, &kernels[count], error))
             return false;
-    results->count = 0;
-    bool ok = add_side(results, &whole, names[0], names[1]) &&
-              add_side(results, &whole, names[1], names[1]);
-    ms__run_free(&whole);
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        struct run whole = results->runs[kernels[i].run];
+        ok = add_side(results, &whole, kernels[i].name, kernels[1].name,
+                      kernels[i].run == kernels[0].run);
+    }
+    for (size_t i = 0; i < whole_count; i++)
+        ms__run_free(&results->runs[i]);
+    results->count -= whole_count;
+    memmove(results->runs, results->runs + whole_count, results->count * sizeof *results->runs);
     return ok || FAIL_NO_MEMORY(error);
 }

@@ -12,7 +12,7 @@ struct filter {
 bool ms__results_filter(struct results *results, const struct filter *filter, struct error *error);
 
 /*
- * Turns one run into two, named after the two kernels in "A,B", so that they compare as machines
- * do. The rows of both get B's name.
+ * Turns the runs of one machine into one for each kernel in "A,B,...", named after it, so that they
+ * compare as machines do. The rows of all get B's name.
  */
 bool ms__results_split(struct results *results, const char *between, struct error *error);

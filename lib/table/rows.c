@@ -279,6 +279,17 @@ const char *ms__run_fact(const struct run *run, const char *name)
     return fact ? fact->note : "";
 }
 
+bool ms__runs_share_cpu(const struct run *a, const struct run *b)
+{
+    static const char *const facts[] = {"cpu-model", "cpu-id", "l2-bytes"};
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        const char *first = ms__run_fact(a, facts[i]), *second = ms__run_fact(b, facts[i]);
+        if (*first && *second && strcasecmp(first, second) != 0)
+            return false;
+    }
+    return true;
+}
+
 uint64_t ms__run_advertised_bytes(const struct run *run, int level)
 {
     char name[32];

@@ -30,7 +30,7 @@ static void print_comparison(FILE *out, const ms_suite *suite, const struct resu
     struct analysis analysis;
     insist(ms__analysis_build(&analysis, &question, results));
     ms__write_conclusion(&document, &analysis);
-    ms__write_tables(&document, &analysis);
+    ms__write_tables(&document, &analysis, false);
     insist(!document.is_out_of_memory);
     ms__analysis_free(&analysis);
 }

@@ -44,7 +44,9 @@ static struct rates simulate(struct scenario scenario)
                 double before = noisy_time(scenario.jitter);
                 ratios[count++] = scenario.truth * noisy_time(scenario.jitter) / before;
             } while (count < scenario.most_pairs &&
-                     !ms__paired_is_settled(rule, time, ratios, count));
+                     !ms__paired_is_settled(
+                         rule, ms__as_cost(ms__paired_compare(rule, ratios, count), time), ratios,
+                         count));
             struct comparison comparison = ms__paired_compare(rule, ratios, count);
             ms__gate_add(&gate, comparison, time);
             rates.within_two_percent += fabs(comparison.ratio / scenario.truth - 1) <= 0.02;
@@ -141,9 +143,10 @@ static void a_point_is_settled_once_its_interval_is_clear_of_the_limit(void)
         double ratios[MAX_PAIRS];
         for (size_t at = 0; at < 20; at++)
             ratios[at] = at % 2 == 0 ? cases[i].low : cases[i].high;
-        CHECK(ms__paired_is_settled((struct paired_rule){1, cases[i].gate_percent},
-                                    ms__metric_named(cases[i].metric), ratios,
-                                    20) == cases[i].is_settled);
+        struct paired_rule rule = {1, cases[i].gate_percent};
+        struct comparison cost =
+            ms__as_cost(ms__paired_compare(rule, ratios, 20), ms__metric_named(cases[i].metric));
+        CHECK(ms__paired_is_settled(rule, cost, ratios, 20) == cases[i].is_settled);
     }
 }
 

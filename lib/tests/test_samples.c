@@ -140,7 +140,8 @@ static void a_long_sample_sums_its_slices_without_the_time_off_the_cpu(void)
     const uint64_t ms = 1000000, slice_ms[] = {4, 8, 12};
     struct tally tallies[FIXED_METRICS] = {{0}};
     struct setup setup = {.kernel = &kernel, .threads = 1, .plan = &no_events};
-    struct point point = {.setup = &setup, .ops = 1, .steps = 1, .tallies = tallies};
+    struct point point = {
+        .setup = &setup, .ops = 1, .steps = 1, .work.bytes = 1, .tallies = tallies};
     struct long_sample sum = {0};
     struct sample slice;
     for (size_t i = 0; i < COUNT_OF(slice_ms); i++) {

@@ -53,7 +53,7 @@ void ms__csv_next_text(FILE *out, const char *text)
 static void write_table(FILE *out, struct text_table *table)
 {
     size_t columns = strlen(table->layout);
-    for (size_t i = 0; i < table->count; i++) {
+    for (size_t i = table->has_begun ? columns : 0; i < table->count; i++) {
         if (ms__cell_is_number(table, i))
             fputs(table->cells[i], out);
         else

@@ -54,6 +54,19 @@ bool ms__table_discard(struct text_table *table)
     return ok;
 }
 
+void ms__table_write_part(struct text_table *table, const struct format *format, FILE *out)
+{
+    size_t columns = strlen(table->layout);
+    if (table->count <= columns || table->is_out_of_memory)
+        return;
+    table->goes_on = true;
+    format->write_table(out, table);
+    table->goes_on = false;
+    table->has_begun = true;
+    while (table->count > columns)
+        free(table->cells[--table->count]);
+}
+
 bool ms__table_write(struct text_table *table, const struct format *format, FILE *out)
 {
     if (table->count > 0 && !table->is_out_of_memory)

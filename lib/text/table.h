@@ -19,6 +19,7 @@ struct text_table {
     char **cells;
     size_t count, capacity;
     bool is_out_of_memory;
+    bool has_begun, goes_on; /* for a long one that is written in parts */
 };
 
 /* Cells fill the table row by row. */
@@ -44,6 +45,9 @@ struct format {
     void (*write_sentence)(FILE *out, const char *text);
     const char *gap, *end_of_part;
 };
+
+/* For CSV or JSON: writes the rows so far, and keeps only the headings. */
+void ms__table_write_part(struct text_table *table, const struct format *format, FILE *out);
 
 /* These two free the cells, and return false if memory ran out while they were added. */
 bool ms__table_write(struct text_table *table, const struct format *format, FILE *out);

@@ -1,0 +1,307 @@
+#include "compare/commands.h"
+
+#include "base/array.h"
+#include "base/child.h"
+#include "machine/cpus.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+/* A change has taken hold if it reaches this share of the memory, or of the time. */
+#define LEAST_HOLD 0.25
+
+static bool name_by_pages(const char *pages, struct program sides[SIDES], struct error *error)
+{
+    static const char *const names[] = {"small", "huge", NULL};
+    const char *rest = pages;
+    for (size_t side = 0; side < SIDES; side++) {
+        const char *next = rest ? rest : pages;
+        int index = ms__name_index(names, ms__take_item(&next).text);
+        if (index < 0)
+            return REFUSE(error, "--pages: '%s' is not small, huge or both", pages);
+        sides[side].pages = names[index];
+        rest = next;
+    }
+    return !rest || REFUSE(error, "--pages: '%s' is not small, huge or both", pages);
+}
+
+static bool name_sides(const struct commands *commands, struct program sides[SIDES],
+                       struct error *error)
+{
+    if (commands->pages && !name_by_pages(commands->pages, sides, error))
+        return false;
+    bool pages_differ = sides[SIDE_OLD].pages != sides[SIDE_NEW].pages;
+    if ((sides[SIDE_NEW].path != NULL) + pages_differ + (commands->beside != NULL) != 1)
+        return REFUSE(
+            error,
+            "--commands: give two lines, or one with either --pages small,huge or --beside KERNEL");
+    if (sides[SIDE_NEW].path)
+        return true;
+    sides[SIDE_NEW].path = sides[SIDE_OLD].path;
+    sides[SIDE_NEW].has_neighbours = !pages_differ;
+    sides[SIDE_OLD].role = pages_differ ? sides[SIDE_OLD].pages : "alone";
+    sides[SIDE_NEW].role = pages_differ ? sides[SIDE_NEW].pages : "beside";
+    return true;
+}
+
+/* Beside neighbours, a command that --cpu does not place keeps the biggest core to itself. */
+static bool choose_cpus(struct commands *commands, struct ids *others, struct error *error)
+{
+    const char *list = commands->request.method.cpus;
+    struct ids allowed, claimed;
+    if (!ms__cpus_allowed(&allowed, error))
+        return false;
+    if (list && !ms__ids_parse(list, &commands->cpus))
+        return REFUSE(error, "--cpu: '%s' is not a list of CPUs below %d, such as 2 or 0,4-7", list,
+                      MAX_IDS);
+    if (!list && commands->beside)
+        commands->cpus.values[commands->cpus.count++] = ms__cpus_biggest("", &allowed);
+    claimed = allowed;
+    bool ok = true;
+    for (size_t i = 0; ok && i < commands->cpus.count; i++)
+        ok = ms__cpus_claim(&claimed, commands->cpus.values[i], error);
+    others->count = 0;
+    for (size_t i = 0; i < allowed.count; i++)
+        if (!ms__ids_contain(&commands->cpus, allowed.values[i]))
+            others->values[others->count++] = allowed.values[i];
+    return ok && ms__cpus_pin(allowed.values, allowed.count, error) &&
+           (others->count > 0 || !commands->beside ||
+            REFUSE(error, "--beside: it needs a CPU that the command does not have"));
+}
+
+static bool plan_events(struct commands *commands, struct error *error)
+{
+    const struct request *request = &commands->request;
+    struct machine machine;
+    if (!ms__machine_read("", commands->cpus.count > 0 ? commands->cpus.values[0] : -1, &machine,
+                          error))
+        return false;
+    ms__pmu_find(&commands->pmu, request->method.calls, "", &machine);
+    commands->plan = ms__plan_new(&commands->pmu, request->events ? request->events : "ns", error);
+    commands->pmu.counts_children = true;
+    return commands->plan &&
+           (commands->plan->pass_count == 1 ||
+            REFUSE(error, "-e: a command's events must all fit the PMU at once; name fewer"));
+}
+
+bool ms__commands_open(struct commands *commands, struct program sides[SIDES], struct error *error)
+{
+    struct ids others;
+    commands->no_input = fopen("/dev/null", "re");
+    commands->request.kernels = &commands->beside;
+    commands->request.kernel_count = 1;
+    return name_sides(commands, sides, error) && choose_cpus(commands, &others, error) &&
+           plan_events(commands, error) &&
+           (!commands->beside ||
+            ms__neighbours_start(&commands->neighbours, commands->request, &others, error));
+}
+
+void ms__commands_close(struct commands *commands)
+{
+    ms__neighbours_end(&commands->neighbours);
+    free(commands->plan);
+    if (commands->no_input)
+        fclose(commands->no_input);
+}
+
+struct start {
+    struct program side;
+    const struct child_request *request;
+};
+
+/* glibc's malloc() asks for huge pages if it is told to. Linux can only be told to withhold them.
+ */
+static void choose_pages(const char *pages)
+{
+    const char *others = getenv("GLIBC_TUNABLES");
+    bool is_huge = strcmp(pages, "huge") == 0;
+    char *tunables;
+    prctl(PR_SET_THP_DISABLE, !is_huge, 0, 0, 0);
+    if (asprintf(&tunables, "%s%sglibc.malloc.hugetlb=%d", others ? others : "", others ? ":" : "",
+                 is_huge) >= 0)
+        setenv("GLIBC_TUNABLES", tunables, 1);
+}
+
+static void prepare_child(const void *context)
+{
+    const struct start *start = context;
+    const struct ids *cpus = &start->request->commands->cpus;
+    struct error ignored; /* the CPUs have been tried */
+    ms__pad_environment(start->request);
+    if (start->side.pages)
+        choose_pages(start->side.pages);
+    if (cpus->count > 0)
+        ms__cpus_pin(cpus->values, cpus->count, &ignored);
+}
+
+/* A first look is not timed, so it can afford to keep the end of all that the line prints. */
+static bool run_line(const char *line, const char *role, const struct start *start,
+                     bool is_first_look, struct child_output *output, struct error *error)
+{
+    const char *const arguments[] = {"/bin/sh", "-c", "--", line, NULL};
+    struct child_command command = {.arguments = arguments,
+                                    .input = start->request->commands->no_input,
+                                    .output =
+                                        is_first_look ? OUTPUT_AMONG_MESSAGES : OUTPUT_DISCARDED,
+                                    .prepare = prepare_child,
+                                    .context = start,
+                                    .limit_seconds = start->request->limit_seconds,
+                                    .stop = start->request->stop};
+    struct error cause;
+    bool ok = ms__child_run(&command, output, &cause);
+    free(output->text);
+    if (!ok && output->status > 0)
+        FORMAT(cause.text, "exited with status %d", output->status);
+    return ok || FAIL(error, "%s: `%.150s` %s%s%s", role, line, cause.text,
+                      *output->last_lines.text ? ": " : "", output->last_lines.text);
+}
+
+static bool add_row(struct results *results, const char *metric, enum source source, double value,
+                    const struct outcome *outcome)
+{
+    struct row row = ms__row_blank();
+    row.key = (struct key){.name = "command", .size = 1, .threads = 1};
+    row.metric = ms__metric_named(metric);
+    row.per = "run";
+    row.ops = 1;
+    row.source = (uint8_t)source;
+    if (isfinite(value)) {
+        row.samples = 1;
+        row.stats = (struct summary){value, NAN, value, value, value};
+    } else {
+        row.status = (uint8_t)(outcome && outcome->status != STATUS_OK ? outcome->status
+                                                                       : STATUS_UNSCHEDULED);
+        row.note = outcome && outcome->status != STATUS_OK
+                       ? outcome->cause
+                       : "its group did not stay on the PMU throughout";
+    }
+    return ms__results_add_row(results, &results->runs[results->count - 1], row);
+}
+
+static double timeval_ns(struct timeval time)
+{
+    return 1e9 * (double)time.tv_sec + 1e3 * (double)time.tv_usec;
+}
+
+static bool add_rows(struct results *results, const struct plan *plan,
+                     const struct child_output *output, struct delta *delta)
+{
+    const struct rusage *usage = &output->usage;
+    const struct selection *selection = &plan->selection;
+    delta->usage[USAGE_SWITCHES] = (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw);
+    delta->usage[USAGE_MINOR_FAULTS] = (uint64_t)usage->ru_minflt;
+    delta->usage[USAGE_MAJOR_FAULTS] = (uint64_t)usage->ru_majflt;
+    bool ok = add_row(results, "ns", SOURCE_CLOCK, (double)output->wall_ns, NULL) &&
+              add_row(results, "cpu-ns", SOURCE_OS,
+                      timeval_ns(usage->ru_utime) + timeval_ns(usage->ru_stime), NULL) &&
+              add_row(results, "page-faults", SOURCE_OS,
+                      (double)(usage->ru_minflt + usage->ru_majflt), NULL) &&
+              add_row(results, "peak-bytes", SOURCE_OS, 1024 * (double)usage->ru_maxrss, NULL);
+    delta->usage[USAGE_FAULTS] = (uint64_t)(usage->ru_minflt + usage->ru_majflt);
+    for (size_t i = 0; ok && i < selection->event_count; i++) {
+        const struct event *event = &selection->events[i];
+        ok = strcmp(event->name, "page-faults") == 0 ||
+             add_row(results, event->name, event_source(event),
+                     event_counts(event) ? ms__delta_count(delta, selection, plan->passes, i) : NAN,
+                     &event->outcome);
+    }
+    for (size_t i = 0; ok && i < selection->ratio_count; i++) {
+        struct ratio ratio = selection->ratios[i];
+        ok = plan->ratio_pass[i] == NO_PASS ||
+             add_row(results, ms__ratio_name(selection, ratio).text,
+                     event_source(&selection->events[ratio.top]),
+                     ms__delta_count(delta, selection, plan->passes, ratio.top) /
+                         ms__delta_count(delta, selection, plan->passes, ratio.bottom),
+                     NULL);
+    }
+    return ok;
+}
+
+/* The group is new each time, so that it counts nothing of a line that prepares. */
+static bool run_counted(const struct start *start, bool is_first_look, struct child_output *output,
+                        struct delta *delta, struct error *error)
+{
+    struct commands *commands = start->request->commands;
+    struct meter meter = {0};
+    ms__meter_open(&meter, &commands->pmu, &commands->plan->selection, commands->plan->passes);
+    if (start->side.has_neighbours)
+        ms__neighbours_continue(&commands->neighbours);
+    uint64_t before_ns = ms__neighbours_cpu_ns(&commands->neighbours);
+    ms__meter_start(&meter);
+    bool ok = run_line(start->side.path, start->side.role, start, is_first_look, output, error);
+    ms__meter_stop(&meter, delta);
+    ms__meter_close(&meter);
+    if (!ok || !start->side.has_neighbours)
+        return ok;
+    ok = ms__neighbours_stop(&commands->neighbours, error);
+    commands->beside_ns += output->wall_ns;
+    commands->neighbours_cpu_ns += ms__neighbours_cpu_ns(&commands->neighbours) - before_ns;
+    return ok;
+}
+
+bool ms__command_measure(struct program side, const struct child_request *request,
+                         bool is_first_look, struct results *results, struct error *error)
+{
+    const struct commands *commands = request->commands;
+    struct start start = {side, request};
+    struct child_output output;
+    struct delta delta;
+    if ((commands->prepare &&
+         !run_line(commands->prepare, "--prepare", &start, true, &output, error)) ||
+        !run_counted(&start, is_first_look, &output, &delta, error))
+        return false;
+    struct run *run = ms__record_start(results, &commands->pmu.machine, side.role, "");
+    bool ok =
+        run && (!is_first_look || (ms__results_add_fact(results, run, "shell-line", side.path) &&
+                                   ms__record_machine(results, run, &commands->pmu)));
+    return (ok && add_rows(results, commands->plan, &output, &delta) && ms__run_index(run)) ||
+           FAIL_NO_MEMORY(error);
+}
+
+static double median_of(const struct run *run, const char *metric)
+{
+    struct curve curve = ms__curve_find(run, (struct key){"command", "command", 1, 1}, metric);
+    return curve.count > 0 ? ms__row_typical(curve.rows) : NAN;
+}
+
+/* Each huge page saves the faults of all but one of the small pages in it. */
+static struct phrase remark_on_pages(const struct commands *commands, const struct run *small,
+                                     const struct run *huge)
+{
+    double saved_bytes = (median_of(small, "page-faults") - median_of(huge, "page-faults")) *
+                         (double)ms__page_bytes();
+    double share = fmin(fmax(saved_bytes / median_of(small, "peak-bytes"), 0), 1);
+    struct phrase remark;
+    if (share >= LEAST_HOLD)
+        FORMAT(remark.text,
+               "Huge pages took hold: by its page faults, they held about %.0f%% of its memory.",
+               100 * share);
+    else
+        FORMAT(remark.text, "Huge pages did not take hold, so this says nothing about them: %s.",
+               strcmp(commands->pmu.machine.huge_pages, "never") == 0
+                   ? "transparent huge pages are set to never"
+                   : "the program takes little memory, or not from the malloc() of glibc 2.35 or "
+                     "later");
+    return remark;
+}
+
+struct phrase ms__commands_remark(const struct commands *commands, const struct run runs[SIDES])
+{
+    struct phrase remark = {""};
+    size_t huge = strcmp(runs[SIDE_NEW].machine, "huge") == 0 ? SIDE_NEW : SIDE_OLD,
+           count = commands->neighbours.count;
+    if (strcmp(runs[huge].machine, "huge") == 0)
+        return remark_on_pages(commands, &runs[1 - huge], &runs[huge]);
+    if (commands->beside_ns == 0)
+        return remark;
+    double share = fmin((double)commands->neighbours_cpu_ns / (double)commands->beside_ns, 1);
+    FORMAT(remark.text, "%s at %s ran on %zu other CPU%s for %.0f%% of the time. %s",
+           commands->beside, commands->neighbours.size.text, count, count == 1 ? "" : "s",
+           100 * share,
+           share < 2 * LEAST_HOLD
+               ? "So it did not take hold; a CPU quota or other programs may have held it back."
+               : "A change shows that the command is sensitive to it, but not why.");
+    return remark;
+}

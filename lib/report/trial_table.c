@@ -1,0 +1,197 @@
+#include "report/trial_table.h"
+
+#include "report/comparison_headlines.h"
+#include "report/point_tables.h"
+#include "report/wording.h"
+
+#include <math.h>
+#include <string.h>
+
+/* In a brief table of more points than this, those that are the same are only counted. */
+enum { MOST_BRIEF_POINTS = 12 };
+
+/* False for a point that an interrupted trial never reached. */
+static bool compare_in_trial(const struct trial *trial, size_t index, struct compared *compared)
+{
+    const struct trial_point *point = &trial->points[index];
+    *compared = (struct compared){ms__run_row(&trial->results.runs[SIDE_OLD], &point->like),
+                                  ms__run_row(&trial->results.runs[SIDE_NEW], &point->like),
+                                  point->comparison};
+    return compared->before && compared->after;
+}
+
+void ms__write_trial_rows(struct document *document, const struct trial *trial)
+{
+    const struct run *run = &trial->results.runs[SIDE_NEW];
+    struct text_table table = ms__point_rows();
+    struct compared point;
+    for (size_t i = 0; i < trial->point_count; i++)
+        if (compare_in_trial(trial, i, &point))
+            ms__add_point_row(&table, run->name, point.after->key.name, run->id, point);
+    ms__document_table(document, &table);
+}
+
+static void write_trial_conclusion(struct document *document, const struct trial *trial)
+{
+    size_t counts[VERDICT_UNSURE + 1] = {0};
+    struct compared point, largest = {.comparison.ratio = 1};
+    for (size_t i = 0; i < trial->point_count; i++) {
+        if (!compare_in_trial(trial, i, &point))
+            continue;
+        enum verdict verdict = ms__as_cost(point.comparison, point.after->metric).verdict;
+        counts[verdict]++;
+        if ((verdict == VERDICT_HIGHER || verdict == VERDICT_LOWER) &&
+            fabs(log(point.comparison.ratio)) > fabs(log(largest.comparison.ratio)))
+            largest = point;
+    }
+    bool is_time = !trial->question.filter.metrics;
+    ms__document_say(document,
+                     "Points of the new program: %zu %s, %zu %s, %zu the same and %zu unsure.",
+                     counts[VERDICT_HIGHER], is_time ? "slower" : "worse", counts[VERDICT_LOWER],
+                     is_time ? "faster" : "better", counts[VERDICT_SAME], counts[VERDICT_UNSURE]);
+    if (largest.after)
+        ms__document_say(
+            document, "The largest change is in %s at %s: %.3f times the %s (%s).",
+            ms__curve_title(largest.after).text, ms__exact_size_text(largest.after->key.size).text,
+            largest.comparison.ratio,
+            ms__metric_is(largest.after->metric, "ns") ? "time"
+                                                       : ms__metric_title(largest.after).text,
+            ms__interval_text(largest.comparison).text);
+    ms__say_unjudged(document, &trial->gate);
+    if (isnan(trial->gate.percent) && *ms__unshared_text(&trial->gate).text)
+        ms__document_say(document, "Not compared: %s.", ms__unshared_text(&trial->gate).text);
+}
+
+static const char *title_of_command(const struct row *row)
+{
+    static const char *const titles[][2] = {{"ns", "wall time"},
+                                            {"cpu-ns", "CPU time"},
+                                            {"peak-bytes", "peak memory"},
+                                            {"page-faults", "page faults"}};
+    for (size_t i = 0; i < sizeof titles / sizeof *titles; i++)
+        if (ms__metric_is(row->metric, titles[i][0]))
+            return titles[i][1];
+    return row->metric.name;
+}
+
+static void say_of_command(struct document *document, const struct trial *trial,
+                           struct compared point)
+{
+    static const char *const openings[] = {[VERDICT_SAME] = "No notable change",
+                                           [VERDICT_HIGHER] = "Worse",
+                                           [VERDICT_LOWER] = "Better",
+                                           [VERDICT_UNSURE] = "Could not tell"};
+    enum verdict verdict = ms__as_cost(point.comparison, point.after->metric).verdict;
+    bool is_time = point.after->metric.unit == UNIT_NS;
+    ms__document_say(document, "%s: %s has %.3f times the %s of %s (%s), over %zu pairs.",
+                     is_time && verdict == VERDICT_HIGHER  ? "Slower"
+                     : is_time && verdict == VERDICT_LOWER ? "Faster"
+                                                           : openings[verdict],
+                     trial->programs[SIDE_NEW].role, point.comparison.ratio,
+                     title_of_command(point.after), trial->programs[SIDE_OLD].role,
+                     ms__interval_text(point.comparison).text, trial->pair_count);
+}
+
+static void write_command_conclusion(struct document *document, const struct trial *trial)
+{
+    struct compared point;
+    for (size_t i = 0; i < trial->point_count; i++)
+        if (!trial->points[i].is_only_shown && compare_in_trial(trial, i, &point))
+            say_of_command(document, trial, point);
+    ms__document_say(document, "%s",
+                     ms__commands_remark(trial->request.commands, trial->results.runs).text);
+}
+
+static void name_sides(struct document *document, const struct trial *trial)
+{
+    const struct program *old = &trial->programs[SIDE_OLD], *new = &trial->programs[SIDE_NEW];
+    if (old->path == new->path) {
+        ms__document_say(document, "Command: %s", old->path);
+        return;
+    }
+    ms__document_say(document, "%s: %s", old->role, old->path);
+    ms__document_say(document, "%s: %s", new->role, new->path);
+}
+
+static void add_figure(struct text_table *table, const struct trial *trial, const struct row *row)
+{
+    double value = ms__row_typical(row);
+    if (trial->request.commands && row->metric.unit == UNIT_NS)
+        ms__add_cell(table, "%s ms", ms__number_text(value / 1e6).text);
+    else if (ms__metric_is(row->metric, "peak-bytes"))
+        ms__add_cell(table, "%s", ms__size_text(value).text);
+    else
+        ms__add_cell(table, "%s", ms__number_text(value).text);
+}
+
+static void add_brief_row(struct text_table *table, const struct trial *trial,
+                          struct compared point)
+{
+    if (trial->request.commands)
+        ms__add_cell(table, "%s", title_of_command(point.after));
+    else
+        ms__add_cell(table, "%s at %s, %s", ms__curve_title(point.after).text,
+                     ms__exact_size_text(point.after->key.size).text,
+                     ms__metric_title(point.after).text);
+    add_figure(table, trial, point.before);
+    add_figure(table, trial, point.after);
+    ms__add_comparison(table, point, true);
+}
+
+/* What is judged comes before what is only shown. */
+static void write_brief_table(struct document *document, const struct trial *trial)
+{
+    struct text_table table = {.layout = "lrrrll"};
+    size_t left_out = 0;
+    ms__add_cells(&table, "");
+    for (size_t side = 0; side < SIDES; side++)
+        ms__add_cell(&table, "%s", trial->programs[side].role);
+    ms__add_cells(&table, "ratio|interval|verdict");
+    for (size_t i = 0; i < 2 * trial->point_count; i++) {
+        size_t index = i % trial->point_count;
+        struct compared point;
+        if (trial->points[index].is_only_shown != (i > index) ||
+            !compare_in_trial(trial, index, &point))
+            continue;
+        if (trial->judged_count > MOST_BRIEF_POINTS && point.comparison.verdict == VERDICT_SAME)
+            left_out++;
+        else
+            add_brief_row(&table, trial, point);
+    }
+    ms__document_gap(document);
+    ms__document_table(document, &table);
+    if (left_out > 0)
+        ms__document_say(document, "The %zu points that are the same are left out.", left_out);
+}
+
+static void write_curve_tables(struct document *document, const struct trial *trial)
+{
+    const struct run *runs = trial->results.runs;
+    struct curve_tables tables = {.document = document,
+                                  .baseline = &runs[SIDE_OLD],
+                                  .run = &runs[SIDE_NEW],
+                                  .has_pairs = true};
+    struct compared point;
+    for (size_t i = 0; i < trial->point_count; i++)
+        if (compare_in_trial(trial, i, &point)) {
+            ms__curve_tables_add(&tables, point);
+            const char *by = trial->points[i].statistic == STATISTIC_BEST ? "best" : "total";
+            ms__add_cell(&tables.table, "%s", row_is_exact(point.after) ? "" : by);
+            ms__add_cell(&tables.table, "%zu", trial->points[i].pairs);
+        }
+    ms__curve_tables_end(&tables);
+}
+
+void ms__write_trial(struct document *document, const struct trial *trial, bool is_brief)
+{
+    if (trial->request.commands)
+        write_command_conclusion(document, trial);
+    else
+        write_trial_conclusion(document, trial);
+    if (is_brief || trial->request.commands) {
+        name_sides(document, trial);
+        write_brief_table(document, trial);
+    } else {
+        write_curve_tables(document, trial);
+    }
+}

@@ -215,7 +215,6 @@ static void add_figure(ms_suite *suite, const struct variant *variant, const cha
                    .title = title,
                    .x_label = variant->counts_ways ? "pages of one colour" : "chosen pages (bytes)",
                    .y_label = variant->level == 1 ? "ns per load" : "ns to reload a line",
-                   .heading = "Cache and TLB geometry",
                    .caption = variant->counts_ways ? "The last low point is the number of ways."
                                                    : "The pages are chosen to fill the sets "
                                                      "evenly, so the last low point is the size.",

@@ -260,7 +260,6 @@ void add_access(ms_suite *suite)
                       .kernels = "read-random/prefetch=*",
                       .title = "Software prefetch of random reads",
                       .x_label = "array (bytes)",
-                      .heading = "Access patterns",
                       .caption = "A prefetch pays once it is far enough ahead to start misses that "
                                  "the core would not yet have reached. 0 is no prefetch.",
 
@@ -270,7 +269,6 @@ void add_access(ms_suite *suite)
                              .kernels = "read-linear,read-random,write-linear,write-random",
                              .title = "Linear against random access",
                              .x_label = "array (bytes)",
-                             .heading = "Access patterns",
                              .caption = "Prefetching keeps linear access flat. Random access "
                                         "climbs at each cache; its index doubles its footprint.",
                              .events = "memory",

@@ -237,7 +237,6 @@ void add_bandwidth(ms_suite *suite)
                       .metrics = "GB/s",
                       .title = "Bandwidth",
                       .x_label = "footprint per thread (bytes)",
-                      .heading = "Latency and bandwidth",
                       .caption = "Bytes read plus bytes written, summed over threads. Where more "
                                  "threads add nothing, a shared cache or memory is saturated.",
                       .draws_best = true,

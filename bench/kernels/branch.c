@@ -74,7 +74,6 @@ void add_branch(ms_suite *suite)
             .kernels = "branch-pattern",
             .title = "Branch prediction",
             .x_label = "length of the random pattern",
-            .heading = "The core",
             .caption = "The time climbs once the pattern is too long for the predictor to learn.",
             .axis = MS_AXIS_BINARY,
             .draws_best = true,

@@ -85,17 +85,16 @@ static void page_touch(ms_state *state, void *arg)
 
 static void find_clock(ms_report *report)
 {
-    const ms_curve *adds = times_of(report, "add-chain", NULL);
-    if (!adds)
+    ms_estimate cycle = cycle_ns(report);
+    if (isnan(cycle.value))
         return;
-    ms_estimate cycle_ns = ms_best(report, last_point(adds));
     ms_say(report, "%s GHz, estimated from dependent adds",
-           found_value(report, "clock-ghz", "GHz", ms_ratio(exactly(1), cycle_ns)));
+           found_value(report, "clock-ghz", "GHz", ms_ratio(exactly(1), cycle)));
     for (size_t level = 0; level < LEVELS; level++) {
         ms_estimate latency = ms_recall(report, of_level(level, "ns").text);
         if (!isnan(latency.value))
             ms_found(report, of_level(level, "estimated-cycles").text, "cycles",
-                     ms_ratio(latency, cycle_ns));
+                     ms_ratio(latency, cycle));
     }
 }
 
@@ -108,7 +107,6 @@ static void add_figures(ms_suite *suite)
                              .title = "Busy loop: instructions",
                              .x_label = "iterations",
                              .y_label = "per iteration",
-                             .heading = "The core",
                              .caption = "Two instructions retire in each iteration, and three more "
                                         "in each lap of the loop.",
                              .axis = MS_AXIS_BINARY,
@@ -120,7 +118,6 @@ static void add_figures(ms_suite *suite)
             .kernels = "busy-loop",
             .title = "Busy loop: time",
             .x_label = "iterations",
-            .heading = "The core",
             .caption = "A bump shows the length at which the loop's exit stops being predicted.",
             .axis = MS_AXIS_BINARY,
         });
@@ -129,7 +126,6 @@ static void add_figures(ms_suite *suite)
                              .kernels = "add-chain",
                              .title = "Dependent adds",
                              .x_label = "adds",
-                             .heading = "The core",
                              .caption = "One add takes one cycle, so this estimates the clock.",
                              .axis = MS_AXIS_BINARY,
                              .draws_best = true,

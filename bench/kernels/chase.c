@@ -103,7 +103,6 @@ void add_chase(ms_suite *suite)
                              .kernels = "chase",
                              .title = "Load latency",
                              .x_label = "footprint (bytes)",
-                             .heading = "Latency and bandwidth",
                              .caption = "Each tread is a cache, and the last is memory. Slopes "
                                         "within a tread are TLB misses.",
                              .draws_best = true,

@@ -179,7 +179,6 @@ void add_code(ms_suite *suite)
                              .kernels = "code-fetch",
                              .title = "Instruction fetch",
                              .x_label = "code (bytes)",
-                             .heading = "The core",
                              .caption = "The treads are L1I, L2 and L3, and the branch predictor "
                                         "adds steps of its own. A stride of 1024 sharpens them.",
                              .axis = MS_AXIS_BINARY,

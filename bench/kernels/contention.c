@@ -28,6 +28,50 @@ static void false_sharing(ms_state *state, void *arg)
         ms_fail(state, "an update was lost");
 }
 
+/* Every thread adds to the same `size` counters in turn, each in a line of its own. */
+static void atomic_add(ms_state *state, void *arg)
+{
+    (void)arg;
+    enum { GAP = 256 / sizeof(atomic_uint), MOST_LINES = MS_SHARED_BYTES / 256 };
+    uint64_t lines = ms_size(state), at = 0;
+    atomic_uint *counters = ms_shared(state);
+    if (lines > MOST_LINES)
+        ms_fail(state, "the size is the number of lines, which is at most %d", MOST_LINES);
+    if (!counters || lines > MOST_LINES)
+        return;
+    unsigned done = 0, total = 0;
+    for (uint64_t steps; (steps = ms_next(state)) != 0;)
+        for (done += (unsigned)steps; steps > 0; steps--) {
+            atomic_fetch_add_explicit(&counters[at * GAP], 1, memory_order_relaxed);
+            at = at + 1 == lines ? 0 : at + 1;
+        }
+    for (size_t line = 0; line < lines; line++)
+        total += counters[line * GAP];
+    if (total != done * ms_threads(state))
+        ms_fail(state, "an update was lost");
+}
+
+static void find_atomic(ms_report *report)
+{
+    const ms_curve *curve, *most = NULL;
+    ms_estimate alone = about(NAN);
+    for (size_t i = 0; (curve = ms_find_curve(report, "atomic", "ns", i)) != NULL; i++)
+        if (curve->threads == 1)
+            alone = found_cycles(report, "atomic-add-cycles", point_at(curve, 1));
+        else if (point_at(curve, 1))
+            most = curve;
+    if (isnan(alone.value))
+        return;
+    ms_say(report, "%.1f cycles", alone.value);
+    if (!most)
+        return;
+    /* The best sample is one in which a thread had the line to itself. */
+    const ms_point *shared = point_at(most, 1);
+    ms_estimate cycles = ms_ratio(ms_median(report, shared), cycle_ns(report));
+    ms_say(report, " alone, %s when %u threads add to one line",
+           found_value(report, "atomic-shared-cycles", "cycles", cycles), most->threads);
+}
+
 static void find_false_sharing(ms_report *report)
 {
     const ms_curve *curve = times_of(report, "false-sharing", NULL);
@@ -52,7 +96,25 @@ static void find_false_sharing(ms_report *report)
 
 void add_contention(ms_suite *suite)
 {
-    ms_kernel *kernel = ms_add(suite, "false-sharing", false_sharing, NULL, MS_EVEN_WORK);
+    ms_kernel *kernel = ms_add(suite, "atomic", atomic_add, NULL, MS_EVEN_WORK);
+    ms_set(kernel, MS_ABOUT, "atomic adds to lines that every thread uses");
+    ms_set(kernel, MS_SIZE_MEANS, "lines");
+    ms_set(kernel, MS_PER, "add");
+    ms_set(kernel, MS_SIZES, "1..64/1");
+    ms_set(kernel, MS_SURVEY_SIZES, "1,8,64");
+    ms_set(kernel, MS_THREADS, "1,2");
+    ms_add_figure(suite, &(ms_figure){
+                             .name = "atomic",
+                             .kernels = "atomic",
+                             .title = "Atomic adds",
+                             .x_label = "lines added to in turn",
+                             .caption = "On one thread this is the cost of the instruction. On "
+                                        "several, each line must also move between the cores.",
+                             .axis = MS_AXIS_BINARY,
+                         });
+    ms_add_finding(suite, "atomic add", find_atomic);
+
+    kernel = ms_add(suite, "false-sharing", false_sharing, NULL, MS_EVEN_WORK);
     ms_set(kernel, MS_ABOUT, "threads' own counters, close together");
     ms_set(kernel, MS_SIZE_MEANS, "bytes apart");
     ms_set(kernel, MS_PER, "update");
@@ -64,7 +126,6 @@ void add_contention(ms_suite *suite)
                              .kernels = "false-sharing",
                              .title = "False sharing",
                              .x_label = "distance between the threads' counters (bytes)",
-                             .heading = "Threads",
                              .caption = "The cost drops once each counter has a line of its own.",
                              .axis = MS_AXIS_BINARY,
                              .marks = "false-sharing-bytes",

@@ -205,7 +205,6 @@ void add_flops(ms_suite *suite)
                    .metrics = "GFLOP/s",
                    .title = "Arithmetic",
                    .x_label = "independent chains",
-                   .heading = "The core",
                    .caption = "It levels off where the chains are enough to keep every unit busy.",
                    .axis = MS_AXIS_BINARY,
                    .draws_best = true,
@@ -215,7 +214,6 @@ void add_flops(ms_suite *suite)
                                       .metrics = "work-ns",
                                       .title = "Dependent adds between flops",
                                       .x_label = "adds",
-                                      .heading = "The core",
                                       .axis = MS_AXIS_BINARY,
                                       .draws_best = true});
     ms_add_finding(suite, "arithmetic", find_peaks);

@@ -227,7 +227,6 @@ void add_l1i(ms_suite *suite)
                              .kernels = "l1i-size",
                              .title = "L1I size",
                              .x_label = "code (bytes)",
-                             .heading = "Cache and TLB geometry",
                              .caption = "Every jump is mispredicted, so the core cannot fetch "
                                         "ahead. The size is where the steepest step starts.",
                              .axis = MS_AXIS_BINARY,

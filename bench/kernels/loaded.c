@@ -243,7 +243,6 @@ void add_loaded(ms_suite *suite)
                              .kernels = "loaded-latency",
                              .title = "Latency under load",
                              .x_label = "bandwidth of the other CPUs (GB/s)",
-                             .heading = "Latency and bandwidth",
                              .caption = "The curve turns up where the queues to memory fill. If it "
                                         "stays level, these CPUs cannot saturate memory.",
                              .axis = MS_AXIS_LINEAR,

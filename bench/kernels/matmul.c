@@ -303,7 +303,6 @@ void add_matmul(ms_suite *suite)
                       .kernels = "matmul,matmul-*",
                       .title = "Matrix multiply",
                       .x_label = "matrix order",
-                      .heading = "Access patterns",
                       .caption = "Spikes at powers of two are set conflicts, from walking down a "
                                  "column. The marks show where the three matrices fill each cache.",
                       .axis = MS_AXIS_LOG,

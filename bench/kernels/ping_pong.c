@@ -115,7 +115,6 @@ void add_ping_pong(ms_suite *suite)
                       .title = "Every pair of CPUs",
                       .y_label = "ns per round trip",
                       .x_label = "partner CPU",
-                      .heading = "Threads",
                       .caption = "CPUs that share a core, a cache or a socket make a lighter "
                                  "pattern. Each pair is drawn on both sides.",
                       .axis = MS_AXIS_LINEAR,
@@ -125,7 +124,6 @@ void add_ping_pong(ms_suite *suite)
                              .kernels = "ping-pong",
                              .title = "Core-to-core latency",
                              .x_label = "partner CPU",
-                             .heading = "Threads",
                              .caption = "Partners that share a core or a cache answer sooner.",
                              .axis = MS_AXIS_LINEAR,
                          });

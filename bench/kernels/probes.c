@@ -157,7 +157,6 @@ static void add_figures(ms_suite *suite)
                       .kernels = "line-size",
                       .title = "Cache line size",
                       .x_label = "distance between two loads (bytes)",
-                      .heading = "Cache and TLB geometry",
                       .caption = "The time steps up when the two loads no longer share a line.",
                       .axis = MS_AXIS_BINARY,
                       .draws_best = true,
@@ -168,7 +167,6 @@ static void add_figures(ms_suite *suite)
                              .kernels = "associativity",
                              .title = "L1 associativity",
                              .x_label = "lines in one set",
-                             .heading = "Cache and TLB geometry",
                              .caption = "The last low point is the number of ways.",
                              .axis = MS_AXIS_LINEAR,
                              .marks = "l1d-ways",
@@ -180,7 +178,6 @@ static void add_figures(ms_suite *suite)
             .kernels = "parallel-misses",
             .title = "Misses in flight",
             .x_label = "independent chains",
-            .heading = "Cache and TLB geometry",
             .caption =
                 "The time halves with each doubling, until the core can hold no more misses.",
             .axis = MS_AXIS_LOG,

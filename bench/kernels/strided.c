@@ -78,7 +78,6 @@ void add_strided(ms_suite *suite)
             .kernels = "read-strided",
             .title = "Strided reads",
             .x_label = "array (bytes)",
-            .heading = "Access patterns",
             .caption =
                 "An element costs more until each has a line of its own, and again where the "
                 "prefetchers lose the trail. Large powers of two crowd into few cache sets.",

@@ -107,7 +107,6 @@ void add_sync(ms_suite *suite)
             .title = "Share of time lost to synchronisation",
             .x_label = "work between syncs (iterations)",
             .y_label = "overhead / total",
-            .heading = "Threads",
             .caption =
                 "The overhead of a sync hardly changes, so its share falls as the work grows.",
             .axis = MS_AXIS_BINARY,
@@ -118,7 +117,6 @@ void add_sync(ms_suite *suite)
                              .metrics = "ns,work-ns,overhead-ns,disturbed-work-ns",
                              .title = "Time per sync",
                              .x_label = "work between syncs (iterations)",
-                             .heading = "Threads",
                              .caption = "The total is the work plus the overhead.",
                              .axis = MS_AXIS_BINARY,
                          });

@@ -181,7 +181,6 @@ void add_tlb(ms_suite *suite)
             .kernels = "tlb-reach",
             .title = "TLB reach",
             .x_label = "memory spanned, one line a page (bytes)",
-            .heading = "Cache and TLB geometry",
             .caption =
                 "It steps up where each TLB runs out, and once more where the lines outgrow L1.",
             .axis = MS_AXIS_BINARY,

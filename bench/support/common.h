@@ -8,8 +8,10 @@
 
 /* Each family that meson.build lists has a function that adds it: add_chase() in chase.c. */
 #define FAMILY(name) void add_##name(ms_suite *suite);
+#define HEADING(text)
 FAMILIES
 #undef FAMILY
+#undef HEADING
 
 /* Shuffles choose this many random places before touching any, so that the misses overlap. */
 enum { BATCH = 64 };

@@ -103,3 +103,17 @@ ms_estimate ways_of_chase(const ms_curve *curve)
             steepest = point;
     return (ms_estimate){steepest[-1].size, step[-1].size, steepest->size - 1};
 }
+
+ms_estimate cycle_ns(ms_report *report)
+{
+    const ms_curve *adds = times_of(report, "add-chain", NULL);
+    return ms_best(report, adds ? last_point(adds) : NULL);
+}
+
+ms_estimate found_cycles(ms_report *report, const char *name, const ms_point *point)
+{
+    ms_estimate cycles = ms_ratio(ms_best(report, point), cycle_ns(report));
+    if (!isnan(cycles.value))
+        ms_found(report, name, "cycles", cycles);
+    return cycles;
+}

@@ -52,6 +52,18 @@ static inline bool is_surely_above(ms_estimate estimate, double limit)
     return fmin(estimate.low, estimate.value) > limit;
 }
 
+/* The time of a cycle, which dependent adds show. */
+ms_estimate cycle_ns(ms_report *report);
+
+/* The best sample in cycles, which it names if there is such a point and the clock is known. */
+ms_estimate found_cycles(ms_report *report, const char *name, const ms_point *point);
+
+/* Whether the slow case of an access, in cycles, is worth a programmer's while to avoid. */
+static inline bool is_cliff(ms_estimate slow, ms_estimate fast)
+{
+    return slow.value >= 1.5 * fast.value;
+}
+
 /* For qsort() and bsearch() on doubles. */
 int ascending(const void *left, const void *right);
 

@@ -27,6 +27,13 @@ void stream_by_strings(enum stream_loop loop, struct streams *streams, uint64_t 
     }
 }
 
+void *copy_by_string(void *to, const void *from, size_t bytes)
+{
+    void *at = to;
+    __asm__ volatile("rep movsb" : "+D"(at), "+S"(from), "+c"(bytes) : : "memory");
+    return to;
+}
+
 #else
 
 bool has_string_loop(enum stream_loop loop)
@@ -38,6 +45,12 @@ bool has_string_loop(enum stream_loop loop)
 void stream_by_strings(enum stream_loop loop, struct streams *streams, uint64_t steps)
 {
     (void)loop, (void)streams, (void)steps;
+    __builtin_trap();
+}
+
+void *copy_by_string(void *to, const void *from, size_t bytes)
+{
+    (void)to, (void)from, (void)bytes;
     __builtin_trap();
 }
 

@@ -10,3 +10,5 @@ bool has_string_loop(enum stream_loop loop);
 
 /* Does the same as a walk of one stream. */
 void stream_by_strings(enum stream_loop loop, struct streams *streams, uint64_t steps);
+
+void *copy_by_string(void *to, const void *from, size_t bytes);

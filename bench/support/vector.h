@@ -74,6 +74,8 @@ struct matrices {
     uint32_t *panel; /* room for `order` rows of `panel_columns` */
 };
 
+typedef void *copy_fn(void *to, const void *from, size_t bytes);
+
 struct vector_path {
     const char *name;
     size_t panel_columns;
@@ -81,6 +83,7 @@ struct vector_path {
                    uint64_t steps);
     /* Computes `panel_columns` columns of c, or as many as remain, from `column` on. */
     void (*multiply_panel)(const struct matrices *matrices, size_t column, ms_trace *trace);
+    copy_fn *copy; /* at any alignment */
 };
 
 #if defined(__x86_64__) || defined(__aarch64__)

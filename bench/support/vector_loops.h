@@ -198,8 +198,29 @@ TARGET static void PATH(multiply_panel)(const struct matrices *matrices, size_t 
         PATH(panel_body)(*matrices, column, NULL);
 }
 
+TARGET static void *PATH(copy)(void *target, const void *source, size_t bytes)
+{
+    typedef char vector __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+    char *to = target;
+    const char *from = source, *end = from + bytes;
+    for (; end - from >= 4 * VECTOR_BYTES; from += 4 * VECTOR_BYTES, to += 4 * VECTOR_BYTES) {
+        vector values[4];
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++)
+            values[i] = ((const volatile vector *)from)[i];
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4; i++)
+            ((volatile vector *)to)[i] = values[i];
+    }
+    for (; end - from >= VECTOR_BYTES; from += VECTOR_BYTES, to += VECTOR_BYTES)
+        *(volatile vector *)to = *(const volatile vector *)from;
+    while (from < end)
+        *(volatile char *)to++ = *from++;
+    return target;
+}
+
 static const struct vector_path PATH(path) = {PATH_NAME, 2 * LANES, PATH(stream),
-                                              PATH(multiply_panel)};
+                                              PATH(multiply_panel), PATH(copy)};
 
 #undef REALS
 #undef WORDS

@@ -3,7 +3,8 @@ has_assembly = host_machine.cpu_family() in ['x86_64', 'aarch64']
 short_sweeps = {}
 foreach family : families
   foreach kernel, sizes : family[1]
-    if has_assembly or not (kernel.endswith('-nt') or kernel in ['code-fetch', 'l1i-size', 'flops', 'flops-clock'])
+    if has_assembly or not (kernel.endswith('-nt') or kernel.startswith('split-') or
+        kernel in ['code-fetch', 'l1i-size', 'flops', 'flops-clock', 'store-forward', 'alias-4k'])
       short_sweeps += {kernel: sizes}
     endif
   endforeach

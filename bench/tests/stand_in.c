@@ -69,9 +69,10 @@ ms_trace *ms_tracing(ms_state *state) { return state->is_traced ? &state->trace 
 const char *ms_option(ms_state *state, const char *name)
 {
     static const char *const usual[][2] = {
-        {"isa", "widest"}, {"order", "fixed"}, {"prefetch", "0"},    {"stride", "64"},
-        {"jumps", "1"},    {"mix", "read"},    {"bytes", "1048576"}, {"private-bytes", "4096"},
-        {"bits", "64"},    {"width", "widest"}};
+        {"isa", "widest"},     {"order", "fixed"},  {"prefetch", "0"},    {"stride", "64"},
+        {"jumps", "1"},        {"mix", "read"},     {"bytes", "1048576"}, {"private-bytes", "4096"},
+        {"bits", "64"},        {"width", "widest"}, {"store-bytes", "8"}, {"load-bytes", "4"},
+        {"store-offset", "0"}, {"method", "libc"},  {"distance", "0"}};
     if (state->option && strcmp(name, state->option) == 0)
         return state->value;
     for (size_t i = 0; i < COUNT_OF(usual); i++)

@@ -402,6 +402,7 @@ int main(void)
                                  TEST(sizes_that_a_kernel_cannot_take_are_refused),
                                  TEST(the_curves_of_chosen_pages_count_their_loads),
                                  TEST(a_partner_answers_in_its_own_line_unless_they_are_shared)};
+#define HEADING(text)
 #define FAMILY(name) add_##name(NULL);
     FAMILIES
     int status = run_tests(tests, COUNT_OF(tests));

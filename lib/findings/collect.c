@@ -277,6 +277,7 @@ static void add_levels(ms_report *report)
 static void run_finder(ms_report *report, const struct finder *finder)
 {
     struct sentence *sentence = &report->sentences[report->sentence_count];
+    sentence->heading = finder->heading;
     sentence->title = finder->title;
     finder->function(report);
     report->sentence_count += *sentence->text != '\0';

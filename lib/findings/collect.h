@@ -12,7 +12,7 @@ struct finding {
 };
 
 struct sentence {
-    const char *title;
+    const char *heading, *title;
     char text[512];
 };
 

@@ -112,6 +112,7 @@ bool ms__machine_facts(const char *root, const struct machine *machine, fact_fn 
         {"line-bytes", NULL, caches[0].line_bytes},
         {"os", machine->os, 0},
         {"governor", machine->governor, 0},
+        {"store-bypass", machine->store_bypass, 0},
         {"hypervisor", machine->hypervisor, 0},
         {"page-bytes", NULL, machine->page_bytes},
         {"huge-pages", machine->huge_pages, 0},

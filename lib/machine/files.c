@@ -35,20 +35,28 @@ bool ms__file_number(const char *directory, const char *name, uint64_t *number)
     return true;
 }
 
-bool ms__file_field(const char *directory, const char *name, const char *key, uint64_t *number)
+bool ms__file_text(const char *directory, const char *name, const char *key, char *text,
+                   size_t capacity)
 {
     FILE *file = ms__file_open(directory, name);
-    if (!file)
-        return false;
     char line[256];
     size_t length = strlen(key);
     bool found = false;
-    while (!found && fgets(line, sizeof line, file))
+    while (file && !found && fgets(line, sizeof line, file))
         found = strncmp(line, key, length) == 0 && isblank((unsigned char)line[length]);
-    if (found)
-        *number = strtoull(line + length, NULL, 10);
-    fclose(file);
+    if (file)
+        fclose(file);
+    snprintf(text, capacity, "%s", found ? ms__trim(line + length) : "");
     return found;
+}
+
+bool ms__file_field(const char *directory, const char *name, const char *key, uint64_t *number)
+{
+    char text[64];
+    if (!ms__file_text(directory, name, key, text, sizeof text))
+        return false;
+    *number = strtoull(text, NULL, 10);
+    return true;
 }
 
 bool ms__file_ids(const char *directory, const char *name, struct ids *ids)

@@ -13,6 +13,10 @@ bool ms__file_line(const char *directory, const char *name, char *line, size_t c
 /* A file that holds one number or size. `number` is left alone on failure. */
 bool ms__file_number(const char *directory, const char *name, uint64_t *number);
 
+/* What follows `key` in a file of "key text" lines, trimmed. On failure it is empty. */
+bool ms__file_text(const char *directory, const char *name, const char *key, char *text,
+                   size_t capacity);
+
 /* The number after `key` in a file of "key number" lines. `number` is left alone on failure. */
 bool ms__file_field(const char *directory, const char *name, const char *key, uint64_t *number);
 

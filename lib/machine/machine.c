@@ -105,6 +105,8 @@ bool ms__machine_read_one(const char *root, int cpu, struct machine *machine, st
     read_system(root, machine);
     ms__file_line(directory, "cpufreq/scaling_governor", machine->governor,
                   sizeof machine->governor);
+    ms__file_text(root, "proc/self/status", "Speculation_Store_Bypass:", machine->store_bypass,
+                  sizeof machine->store_bypass);
     return true;
 }
 

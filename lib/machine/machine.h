@@ -21,7 +21,7 @@ struct machine {
     unsigned long family, product;     /* x86's family and model, or 0 and Arm's part number */
     struct cache caches[CACHE_LEVELS]; /* data or unified, L1 first */
     uint64_t l1i_bytes, page_bytes;
-    char arch[72], os[144], governor[32], huge_pages[32];
+    char arch[72], os[144], governor[32], huge_pages[32], store_bypass[48];
     const char *hypervisor; /* "yes", "no" or "" */
     char other_cores[64];   /* the first CPU of each other kind of core, as "0 4", or "none" */
     bool has_bigger_cores;

@@ -150,6 +150,9 @@ static void say_conditions(struct document *document, const struct run *run)
                          "The run was interrupted, so it has fewer points and samples than usual.");
     if (*why.text)
         ms__document_say(document, "The run was disturbed: %s.", why.text);
+    if (strstr(ms__run_fact(run, "store-bypass"), "mitigated"))
+        ms__document_say(
+            document, "Speculative Store Bypass was disabled, so loads waited for earlier stores.");
     if (strcmp(ms__run_fact(run, "governor"), "powersave") == 0)
         ms__document_say(
             document, "The governor was powersave, so the clock may have been low or have varied.");
@@ -174,17 +177,32 @@ void ms__write_levels(struct document *document, const ms_report *report)
     say_conditions(document, report->run);
 }
 
-void ms__write_findings(struct document *document, const ms_report *report)
+/* Writes the sentences that share the heading of the first, and returns the one after them. */
+static const struct sentence *write_section(struct document *document, const struct sentence *first,
+                                            const struct sentence *end)
 {
     struct text_table table = {.layout = "ll", .heading = NO_HEADING_ROW};
-    ms__write_curves(document, report);
-    for (size_t i = 0; i < report->sentence_count; i++) {
-        ms__add_cell(&table, "%s", report->sentences[i].title);
-        ms__add_cell(&table, "%s", report->sentences[i].text);
+    const struct sentence *sentence = first;
+    for (; sentence < end && strcmp(sentence->heading, first->heading) == 0; sentence++) {
+        ms__add_cell(&table, "%s", sentence->title);
+        ms__add_cell(&table, "%s", sentence->text);
     }
-    if (report->sentence_count > 0)
+    if (*first->heading)
+        ms__document_part(document, first->heading, false);
+    else
         ms__document_gap(document);
     ms__document_table(document, &table);
+    if (*first->heading)
+        ms__document_end(document);
+    return sentence;
+}
+
+void ms__write_findings(struct document *document, const ms_report *report)
+{
+    const struct sentence *end = report->sentences + report->sentence_count;
+    ms__write_curves(document, report);
+    for (const struct sentence *next = report->sentences; next < end;)
+        next = write_section(document, next, end);
     ms__write_node_tables(document, report->run);
     ms__write_reuse(document, report->run);
 }

@@ -58,7 +58,7 @@ ms_kernel *ms_add(ms_suite *suite, const char *name, ms_kernel_fn *function, voi
     if (!suite || !may_add(suite, __func__, name && *name && function, "a name and a function",
                            suite->kernel_count, MAX_KERNELS))
         return NULL;
-    if (flags >= 2 * MS_ROOF)
+    if (flags >= 2 * MS_OFFSETS)
         ms__error_set(&suite->mistake, ERROR_FAILED, "ms_add: %s: unknown flags %#x", name, flags);
     else if (flags & MS_PAIRED && flags & MS_BACKGROUND)
         ms__error_set(&suite->mistake, ERROR_FAILED, "ms_add: %s: a pair has no background", name);
@@ -147,6 +147,12 @@ static const char *text_or(const char *text, const char *otherwise)
     return text ? text : otherwise;
 }
 
+void ms_heading(ms_suite *suite, const char *heading)
+{
+    if (suite)
+        suite->heading = heading;
+}
+
 void ms_add_figure(ms_suite *suite, const ms_figure *figure)
 {
     bool is_whole =
@@ -162,7 +168,7 @@ void ms_add_figure(ms_suite *suite, const ms_figure *figure)
         .x_label = text_or(figure->x_label, ""),
         .y_label = text_or(figure->y_label, ""),
         .caption = text_or(figure->caption, ""),
-        .heading = text_or(figure->heading, ""),
+        .heading = text_or(figure->heading, text_or(suite->heading, "")),
         .axis = figure->axis,
         .draws_best = figure->draws_best,
         .marks = text_or(figure->marks, ""),
@@ -175,7 +181,8 @@ void ms_add_finding(ms_suite *suite, const char *title, ms_finding_fn *function)
 {
     if (suite && may_add(suite, __func__, title && function, "a title and a function",
                          suite->finder_count, MAX_PER_SUITE))
-        suite->finders[suite->finder_count++] = (struct finder){title, function};
+        suite->finders[suite->finder_count++] =
+            (struct finder){text_or(suite->heading, ""), title, function};
 }
 
 void ms_describe(ms_suite *suite, const char *name, const char *title, enum ms_role role)

@@ -50,7 +50,7 @@ struct kernel_option {
 };
 
 struct finder {
-    const char *title;
+    const char *heading, *title;
     ms_finding_fn *function;
 };
 
@@ -65,6 +65,7 @@ struct need {
 
 struct ms_suite {
     struct error mistake; /* the first one made in declaring it; empty if none */
+    const char *heading;  /* for what is added next, or NULL */
     size_t kernel_count, option_count, figure_count, finder_count, description_count, column_count,
         need_count;
     struct ms_kernel kernels[MAX_KERNELS];

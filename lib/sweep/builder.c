@@ -145,7 +145,7 @@ static bool add_point(struct builder *builder, struct sweep *sweep, uint64_t siz
 {
     struct point *point = &sweep->points[sweep->point_count++];
     *point = (struct point){.setup = &sweep->setup, .size = size, .pages = ""};
-    if (size == 0 && !(builder->kernel->flags & (MS_PAIRED | MS_BACKGROUND)))
+    if (size == 0 && !(builder->kernel->flags & (MS_PAIRED | MS_BACKGROUND | MS_OFFSETS)))
         return REFUSE(error, "%s: a size must be at least 1", builder->kernel->name);
     bool suits = ms__harness_declare(&builder->job->harness, point, error);
     /* One list of sizes for the whole survey cannot suit every kernel. */

@@ -34,7 +34,9 @@ enum ms_flag {
     MS_PROBE = 32,
     /* In a survey, its GB/s or GFLOP/s is a limit that `report --machine` holds other kernels
        against. */
-    MS_ROOF = 64
+    MS_ROOF = 64,
+    /* Its size is an offset, and so may be 0. */
+    MS_OFFSETS = 128
 };
 
 /* Sizes may count in advertised caches, as "8xL1", "4xL2" and "4K..4xLLC" do. */
@@ -101,6 +103,9 @@ int ms_main(ms_suite *suite, int argc, char **argv);
 
 /* ---- What the curves mean ------------------------------------------------------------------- */
 
+/* The figures and findings that are added next stand under this, on the page and in the report. */
+void ms_heading(ms_suite *suite, const char *heading);
+
 enum ms_axis {
     MS_AXIS_MEMORY = 0, /* logarithmic, with ticks such as 32K, and the caches marked */
     MS_AXIS_BINARY = 1, /* the same, unmarked */
@@ -114,7 +119,7 @@ typedef struct ms_figure {
     const char *kernels; /* patterns between commas, as in "read-*,chase/order=varied" */
     const char *metrics; /* names between commas; default "ns" */
     const char *title, *x_label, *y_label, *caption;
-    const char *heading; /* that it stands under on the page */
+    const char *heading; /* that it stands under on the page; default the last of ms_heading() */
     enum ms_axis axis;
     int draws_best; /* lines follow the best samples and not the medians */
     /* Findings to mark on the x axis, between commas; or "caches", for where the footprint fills

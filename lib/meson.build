@@ -25,8 +25,8 @@ folders = [
   ]],
   ['harness', [
     'arena', 'background', 'barrier', 'fixture', 'harness', 'long_sample', 'loop_choice', 'modelled',
-    'node_memory', 'own_threads', 'pacer', 'sample', 'state', 'stepped', 'tally', 'team',
-    'thread_pool', 'throttle', 'timed', 'twin', 'visit',
+    'node_memory', 'own_threads', 'pacer', 'prefault', 'sample', 'state', 'stepped', 'tally', 'team',
+    'thread_pool', 'throttle', 'timed', 'twin', 'visit', 'workers',
   ]],
   ['findings', [
     'annotate', 'collect', 'expected_counts', 'levels', 'limits', 'matrix_curves', 'modelled_misses', 'noise', 'recorded',

@@ -11,6 +11,9 @@
 
 #include <string.h>
 
+/* For the survey's curves that no finding reads. */
+#define SPARSE "4K,16K,64K,256K,1M,4M,16M,64M"
+
 struct array {
     uint32_t *values;
     uint32_t *order; /* NULL for a linear walk */
@@ -234,7 +237,7 @@ static ms_kernel *add(ms_suite *suite, const char *name, ms_kernel_fn *function,
     ms_set(kernel, MS_ABOUT, about);
     ms_set(kernel, MS_PER, "element");
     ms_set(kernel, MS_SIZES, "4K..128M");
-    ms_set(kernel, MS_SURVEY_SIZES, "4K..16M/2,32M,64M");
+    ms_set(kernel, MS_SURVEY_SIZES, "4K..64M/1");
     return kernel;
 }
 
@@ -249,8 +252,10 @@ void add_access(ms_suite *suite)
     ms_add_to_survey(kernel, "pages=huge", "64M"); /* straight after the same on small pages */
     ms_add_to_survey(kernel, "prefetch=0,8,32,128", "64M");
     kernel = add(suite, "write-linear", write_linear, "an int32 array written in order");
+    ms_set(kernel, MS_SURVEY_SIZES, SPARSE);
     ms_expect(kernel, "L1-dcache-stores", "8K", 1, 0.9, 1.25);
     kernel = add(suite, "write-random", write_random, "the same, through a shuffled index");
+    ms_set(kernel, MS_SURVEY_SIZES, SPARSE);
     ms_set(kernel, MS_REVISION, "2"); /* the first did not warm its array */
     ms_set(kernel, MS_REVISED_IN, "1.2");
 

@@ -13,18 +13,22 @@ struct variant {
     const char *name, *about;
     enum stream_loop loop;
     unsigned sources;
-    bool in_survey;
+    const char *survey_sizes;
 };
 
+/* The table of levels needs a few sizes in each cache. The other curves need only their shapes. */
+#define EACH_LEVEL "8K..256M/1,320M,320M..4xLLC/1"
+
 static struct variant variants[] = {
-    {"bandwidth-read", "vector loads", LOOP_READ, 1, true},
-    {"bandwidth-write", "vector stores", LOOP_WRITE, 0, true},
-    {"bandwidth-copy", "a = b, counting reads and writes", LOOP_COPY, 1, true},
-    {"bandwidth-triad", "a = b + s * c", LOOP_TRIAD, 2, true},
+    {"bandwidth-read", "vector loads", LOOP_READ, 1, EACH_LEVEL},
+    {"bandwidth-write", "vector stores", LOOP_WRITE, 0, EACH_LEVEL},
+    {"bandwidth-copy", "a = b, counting reads and writes", LOOP_COPY, 1, EACH_LEVEL},
+    {"bandwidth-triad", "a = b + s * c", LOOP_TRIAD, 2, "16K,64K,256K,1M,4M,16M,64M,256M,4xLLC"},
 #if HAS_NON_TEMPORAL_STORES
-    {"bandwidth-write-nt", "write, with non-temporal stores", LOOP_WRITE_NT, 0, true},
-    {"bandwidth-copy-nt", "copy, with non-temporal stores", LOOP_COPY_NT, 1, false},
-    {"bandwidth-triad-nt", "triad, with non-temporal stores", LOOP_TRIAD_NT, 2, false},
+    {"bandwidth-write-nt", "write, with non-temporal stores", LOOP_WRITE_NT, 0,
+     "16K,1M,16M,256M,4xLLC"},
+    {"bandwidth-copy-nt", "copy, with non-temporal stores", LOOP_COPY_NT, 1, ""},
+    {"bandwidth-triad-nt", "triad, with non-temporal stores", LOOP_TRIAD_NT, 2, ""},
 #endif
 };
 
@@ -50,16 +54,28 @@ static void extend_sources(const struct variant *variant, void *sources, size_t 
     }
 }
 
-/* The last is that of the string instructions. */
-#define WALK(streams, prefetch_bytes) {streams, prefetch_bytes},
-static const struct walk walks[] = {EACH_WALK(WALK) WALK(1, 0)};
+/*
+ * The loops to choose from. Narrower vectors can be faster from memory, where the prefetchers and
+ * not the core set the pace, so large arrays also try the last three.
+ */
+static const struct loop {
+    struct walk walk;
+    enum { WIDEST, STRINGS, NARROWER } width;
+} loops[] = {
+#define WALK(streams, prefetch_bytes) {{streams, prefetch_bytes}, WIDEST},
+    EACH_WALK(WALK)
 #undef WALK
+        {{1, 0}, STRINGS},
+    {{1, 0}, NARROWER},
+    {{4, 0}, NARROWER},
+    {{8, 512}, NARROWER}};
 
-enum { WALKS = sizeof walks / sizeof *walks, STRING_WALK = WALKS - 1 };
+enum { LOOPS = sizeof loops / sizeof *loops };
 
 /* How far one of the walks has come. Steps count from the start of the arrays. */
 struct progress {
     struct walk walk;
+    const struct vector_path *path; /* NULL for string instructions */
     struct streams streams;
     uint64_t first_step, end_step;
 };
@@ -114,14 +130,26 @@ static bool is_right(const struct variant *variant, const struct progress *progr
            sum_until(progress, progress->end_step) - sum_until(progress, progress->first_step);
 }
 
-static void note_walk(ms_state *state, unsigned index)
+static void note_walk(ms_state *state, const struct progress *chosen,
+                      const struct vector_path *path)
 {
-    struct walk walk = walks[index];
-    if (index == STRING_WALK)
+    struct walk walk = chosen->walk;
+    if (!chosen->path)
         ms_note(state, "(string instructions)");
     else
-        ms_note(state, "(%zu stream%s%s)", walk.streams, walk.streams > 1 ? "s" : "",
-                walk.prefetch_bytes > 0 ? " with prefetch" : "");
+        ms_note(state, "(%zu stream%s%s%s%s)", walk.streams, walk.streams > 1 ? "s" : "",
+                walk.prefetch_bytes > 0 ? " with prefetch" : "", chosen->path == path ? "" : " in ",
+                chosen->path == path ? "" : chosen->path->name);
+}
+
+static bool is_offered(ms_state *state, const struct variant *variant, const struct loop *loop,
+                       const struct vector_path *path)
+{
+    if (loop->width == WIDEST || names_vectors(state))
+        return loop->width == WIDEST;
+    if (loop->width == STRINGS)
+        return has_string_loop(variant->loop);
+    return narrower_path(path) && ms_size(state) > ms_cache_bytes(state);
 }
 
 static void bandwidth(ms_state *state, void *arg)
@@ -143,9 +171,11 @@ static void bandwidth(ms_state *state, void *arg)
 
     /* The walks start at random, so that one seldom finds in the caches what another has just
      * fetched. */
-    struct progress progress[WALKS];
+    struct progress progress[LOOPS];
+    unsigned count = 0;
     double scalar = 2 + (double)ms_random(state, 1000);
-    for (size_t i = 0; i < WALKS; i++) {
+    for (const struct loop *loop = loops; loop < loops + LOOPS; loop++) {
+        const struct vector_path *paths[] = {[WIDEST] = path, [NARROWER] = narrower_path(path)};
         uint64_t first_step = ms_random(state, steps);
         struct streams streams = {.first = memory,
                                   .second = memory + array_bytes,
@@ -153,21 +183,22 @@ static void bandwidth(ms_state *state, void *arg)
                                   .lap_steps = (size_t)steps,
                                   .step = (size_t)first_step,
                                   .scalar = scalar};
-        progress[i] = (struct progress){walks[i], streams, first_step, first_step};
+        if (is_offered(state, variant, loop, path))
+            progress[count++] =
+                (struct progress){loop->walk, paths[loop->width], streams, first_step, first_step};
     }
-    unsigned loops = has_string_loop(variant->loop) && !names_vectors(state) ? WALKS : WALKS - 1;
     for (uint64_t slice; (slice = ms_next(state)) != 0;) {
-        struct progress *chosen = &progress[ms_fastest(state, loops)];
-        if (chosen == &progress[STRING_WALK])
-            stream_by_strings(variant->loop, &chosen->streams, slice);
+        struct progress *chosen = &progress[ms_fastest(state, count)];
+        if (chosen->path)
+            chosen->path->stream(variant->loop, chosen->walk, &chosen->streams, slice);
         else
-            path->stream(variant->loop, chosen->walk, &chosen->streams, slice);
+            stream_by_strings(variant->loop, &chosen->streams, slice);
         chosen->end_step += slice;
     }
-    for (size_t i = 0; i < WALKS; i++)
+    for (size_t i = 0; i < count; i++)
         if (!is_right(variant, &progress[i]))
             ms_fail(state, "the %s path gave a wrong answer", path->name);
-    note_walk(state, ms_fastest(state, loops));
+    note_walk(state, &progress[ms_fastest(state, count)], path);
 }
 
 /* The median of the best rates at the sizes from `first` to `last`, and of their ranges' ends. */
@@ -224,10 +255,10 @@ void add_bandwidth(ms_suite *suite)
         ms_set(kernel, MS_REVISED_IN, "1.1,1.2");
         ms_set(kernel, MS_PAGES, "huge");
         ms_set(kernel, MS_SIZES, "4K..512M,512M..4xLLC/1");
-        ms_set(kernel, MS_SURVEY_SIZES, variant->in_survey ? "8K..512M/1,512M..4xLLC/1" : "");
+        ms_set(kernel, MS_SURVEY_SIZES, variant->survey_sizes);
         if (variant->loop != LOOP_READ)
             continue;
-        ms_set(kernel, MS_SURVEY_THREADED_SIZES, "8K..256M/1");
+        ms_set(kernel, MS_SURVEY_THREADED_SIZES, "16K,64K,256K,1M,4M,16M..128M/1,128M..2xLLC/1");
         ms_add_to_survey(kernel, "node=all/cpu=nodes", "128M,4xLLC");
     }
     ms_add_figure(suite,

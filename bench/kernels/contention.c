@@ -101,7 +101,7 @@ void add_contention(ms_suite *suite)
     ms_set(kernel, MS_SIZE_MEANS, "lines");
     ms_set(kernel, MS_PER, "add");
     ms_set(kernel, MS_SIZES, "1..64/1");
-    ms_set(kernel, MS_SURVEY_SIZES, "1,8,64");
+    ms_set(kernel, MS_SURVEY_SIZES, "1,64");
     ms_set(kernel, MS_THREADS, "1,2");
     ms_add_figure(suite, &(ms_figure){
                              .name = "atomic",
@@ -119,6 +119,7 @@ void add_contention(ms_suite *suite)
     ms_set(kernel, MS_SIZE_MEANS, "bytes apart");
     ms_set(kernel, MS_PER, "update");
     ms_set(kernel, MS_SIZES, "8,16,32,48,56,64,96,120,128,256");
+    ms_set(kernel, MS_SURVEY_SIZES, "8,32,56,64,120,128,256");
     ms_set(kernel, MS_THREADS, "2");
 
     ms_add_figure(suite, &(ms_figure){

@@ -100,9 +100,10 @@ static void find_cliff(ms_report *report)
     const ms_point *before = cliff.point - 1;
     ms_found(report, "memcpy-cliff-bytes", "bytes",
              (ms_estimate){cliff.point->size, before->size, cliff.point->size});
-    ms_say(report,
-           "libc falls from %.3g GB/s at %s to %.3g at %s, %.1f times slower than it could be",
-           before->best, before->size_text, cliff.point->best, cliff.point->size_text, cliff.depth);
+    ms_say(
+        report,
+        "libc falls from %.3g GB/s at %s to %.3g at %s, where another method is %.1f times as fast",
+        before->best, before->size_text, cliff.point->best, cliff.point->size_text, cliff.depth);
     if (cliff.distance > 0)
         ms_say(report, ", with the target %.0f bytes further into its page", cliff.distance);
 }
@@ -114,7 +115,7 @@ void add_memcpy(ms_suite *suite)
     ms_set(kernel, MS_PER, "byte");
     ms_set(kernel, MS_PAGES, "huge");
     ms_set(kernel, MS_SIZES, "64..64M/1");
-    ms_set(kernel, MS_SURVEY_SIZES, "1K,4K,16K,64K,256K,1M,4M,16M");
+    ms_set(kernel, MS_SURVEY_SIZES, "1K,4K,16K,64K,256K,1M,4M");
     ms_add_parameter(kernel, "method",
                      has_string_loop(LOOP_COPY) ? "libc,string,loop" : "libc,loop");
     ms_add_parameter(kernel, "distance", "0");

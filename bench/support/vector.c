@@ -84,3 +84,12 @@ const struct vector_path *choose_vector_path(ms_state *state)
     ms_fail(state, "--isa: this CPU has no '%s'", wanted);
     return NULL;
 }
+
+const struct vector_path *narrower_path(const struct vector_path *path)
+{
+#if defined(__x86_64__)
+    if (path == &avx512_path)
+        return &avx2_path;
+#endif
+    return path == &baseline_path ? NULL : &baseline_path;
+}

@@ -99,3 +99,6 @@ bool names_vectors(ms_state *state);
 
 /* The path that --isa names, by default the widest this CPU has. Notes it, or fails with NULL. */
 const struct vector_path *choose_vector_path(ms_state *state);
+
+/* The path with vectors half as wide, or NULL. */
+const struct vector_path *narrower_path(const struct vector_path *path);

@@ -87,7 +87,7 @@ suites = {
     'groups', 'loaded', 'affinity', 'stopping', 'truth',
     'counts', 'figures', 'ratios', 'recorded',
     'compare', 'ab', 'plot', 'library', 'released', 'layout', 'output', 'terminal', 'traced', 'limits',
-    'commands', 'formats',
+    'commands', 'formats', 'cliffs',
   ],
   'slow': ['builds', 'cachegrind', 'callgrind', 'guest', 'portability', 'install', 'upgrade', 'simulated'],
 }

@@ -6,7 +6,7 @@
 
 #include "support/common.h"
 
-enum { POISON = 0xa5, LINE_BYTES = 64, MOST_BUFFERS = 4, MOST_KERNELS = 128, WALKS = 9 };
+enum { POISON = 0xa5, LINE_BYTES = 64, MOST_BUFFERS = 4, MOST_KERNELS = 128, WALKS = 12 };
 
 struct ms_kernel {
     const char *name, *per;

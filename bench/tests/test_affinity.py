@@ -57,7 +57,7 @@ class Affinity(support.Case):
         skipped = {row["kernel"] for row in select(rows, status="skipped", note="it needs 2 CPUs, and has only 1")}
         self.assertEqual(skipped, {"flops/bits=32", "flops/bits=64",
                                    "loaded-latency/mix=read", "ping-pong", f"ping-pong/from={CPUS[-1]}",
-                                   "bandwidth-read", "false-sharing", "sync"})
+                                   "bandwidth-read", "atomic", "false-sharing", "sync"})
 
     def test_the_report_has_a_table_of_nodes(self):
         report = " ".join(memstair("report", "-", input=NODES).stdout.split())

@@ -1,6 +1,7 @@
 /* Holds what each kernel declares against what it does. */
 #include "check.h"
 #include "stand_in.h"
+#include "support/unaligned.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -276,6 +277,25 @@ static void other_kernels_do_as_much_as_they_declare(void)
     EXPECT(!ran.has_failed && ran.ops == 960 && ran.steps == 15);
 }
 
+static void the_cliff_kernels_reach_the_bytes_that_their_sizes_name(void)
+{
+    if (!run((ms_state){.kernel = "split-store", .size = 4092}))
+        return;
+    EXPECT(!ran.has_failed && ran.ops == 16 && ran.buffers->bytes[4092] == 1);
+    EXPECT(ran.buffers->bytes[4091] == POISON && ran.bytes == 4100);
+
+    /* The load of bytes 6 to 9 gets two of the store's, which are zero once they have settled. */
+    REQUIRE(run((ms_state){.kernel = "store-forward", .size = 6}));
+    EXPECT(!ran.has_failed && memcmp(ran.buffers->bytes, "\0\0\10\11\0\0\0\0\10", 9) == 0);
+
+    REQUIRE(run((ms_state){.kernel = "alias-4k", .size = 4088}));
+    EXPECT(!ran.has_failed && ran.ops == 128 && written_bytes() == 1024 && ran.bytes == 5112);
+
+    REQUIRE(run((ms_state){.kernel = "memcpy", .option = "distance", .value = "24", .size = 999}));
+    EXPECT(!ran.has_failed && ran.ops == 999 && ran.buffers[1].bytes[23] == POISON);
+    EXPECT(memcmp(&ran.buffers[1].bytes[24], ran.buffers[0].bytes, 999) == 0);
+}
+
 static void alter(struct buffer *buffer)
 {
     for (size_t i = 0; i < buffer->length; i++)
@@ -327,6 +347,14 @@ static void a_wrong_answer_fails(void)
         {"matmul-ikj", 9, alter_product, true},
         {"matmul-jki", 9, alter_product, true},
         {"matmul-tiled", 9, alter_product, true},
+        {"memcpy", 100, alter_last, true},
+        {"atomic", 1, alter_first, true},
+#if HAS_UNALIGNED_ACCESS
+        {"store-forward", 2, alter_first, true},
+        {"split-load", 60, alter_first, true},
+        {"split-store", 60, alter_first, true},
+        {"alias-4k", 4096, cut_links, true},
+#endif
         {"sync", 10, alter_first, true},
         {"false-sharing", 8, alter_first, true},
         {"chase", 6400, cut_links, true},
@@ -349,7 +377,9 @@ static void sizes_that_a_kernel_cannot_take_are_refused(void)
     } cases[] = {{"line-size", 12},        {"line-size", 1032},        {"parallel-misses", 257},
                  {"false-sharing", 6},     {"false-sharing", 1 << 19}, {"loaded-latency", 101},
                  {"sync", (16 << 20) + 1}, {"matmul", 65537},          {"l1-size", 4095},
-                 {"l1-size", 257 << 12},   {"l1i-size", 511},          {"code-fetch", 65 << 20}};
+                 {"l1-size", 257 << 12},   {"l1i-size", 511},          {"code-fetch", 65 << 20},
+                 {"atomic", 1025},         {"alias-4k", 1016},         {"alias-4k", 4097},
+                 {"split-load", 65537},    {"store-forward", 65537}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         if (run((ms_state){.kernel = cases[i].kernel, .size = cases[i].size}))
             EXPECT(ran.has_failed && !ran.has_begun);
@@ -398,6 +428,7 @@ int main(void)
                                  TEST(a_load_reports_the_bytes_that_it_moves),
                                  TEST(each_chase_has_the_cycle_that_it_describes),
                                  TEST(other_kernels_do_as_much_as_they_declare),
+                                 TEST(the_cliff_kernels_reach_the_bytes_that_their_sizes_name),
                                  TEST(a_wrong_answer_fails),
                                  TEST(sizes_that_a_kernel_cannot_take_are_refused),
                                  TEST(the_curves_of_chosen_pages_count_their_loads),

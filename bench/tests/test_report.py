@@ -25,7 +25,7 @@ class Report(support.Case):
         report = memstair("report", FIXTURE).stdout
         for line in (r"line size +64 bytes", r"L1 ways +8 ", r"only part of its L3", r"estimated"):
             self.assertRegex(report, line)
-        self.assertLessEqual(len(report.splitlines()), 28)
+        self.assertLessEqual(len(report.splitlines()), 36)
         points = parse(memstair("compare", FIXTURE, FIXTURE, "--format", "csv").stdout)
         self.assertEqual(len(points), len([row for row in fixture_rows() if row["mean"]]))
 

@@ -55,11 +55,12 @@ class Run(support.Case):
 
     def check_vectors(self, path):
         listed = parse(memstair("list", "--format", "csv").stdout)
-        kernels = [row["kernel"] for row in listed if row["per"] == "byte"]
+        kernels = [row["kernel"] for row in listed if row["kernel"].startswith("bandwidth-")]
         rows = measure(*kernels, "--sizes", "2000,37K,3M", "--isa", path, "--samples", "2")
         rows += measure("matmul-tiled", "--sizes", "1..40+3", "--isa", path, "--samples", "2")
+        rows += measure("memcpy/method=loop", "--sizes", "1,77,300,37K", "--isa", path, "--samples", "2")
         times = select(rows, metric="ns")
-        self.assertEqual(len(times), 3 * len(kernels) + 14)
+        self.assertEqual(len(times), 3 * len(kernels) + 18)
         self.assertTrue(all(f"isa={path}" in row["note"] for row in times))
 
     @support.unsanitized

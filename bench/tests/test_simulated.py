@@ -60,6 +60,9 @@ class Simulated(support.Case):
         passes = len(set(re.findall(r" pass=(\d+)", done.stderr)))
         self.assertGreater(passes, 2)
         self.assertIn(f"measuring: {passes} by the first thread, 0 by others", done.stderr)
+        if len(support.CPUS) > 1:
+            done = on("small-graviton", "run", "chase", "--sizes", "4K..64K", "--threads", "2")
+            self.assertIn(f"measuring: {passes} by the first thread, {passes} by others", done.stderr)
 
     def test_the_report_sets_counted_beside_modelled(self):
         for pmu, codes in CODES.items():

@@ -44,6 +44,16 @@ static void close_idle_groups(struct meter *meter)
         ms__group_close(&meter->idle[--meter->idle_count].group);
 }
 
+void ms__meter_rest(struct meter *meter, unsigned other_threads)
+{
+    meter->other_threads = other_threads;
+    if (!can_keep_group(meter))
+        close_idle_groups(meter);
+    set_group_aside(meter);
+    meter->group = (struct group){0};
+    meter->pass = NULL;
+}
+
 void ms__meter_open(struct meter *meter, const struct pmu *pmu, const struct selection *selection,
                     const struct pass *pass)
 {

@@ -42,6 +42,9 @@ struct delta {
  */
 void ms__meter_open(struct meter *meter, const struct pmu *pmu, const struct selection *selection,
                     const struct pass *pass);
+/* Stops counting. Its groups stay open if that leaves enough descriptors for so many more. */
+void ms__meter_rest(struct meter *meter, unsigned other_threads);
+
 void ms__meter_close(struct meter *meter);
 
 /* Starting takes two calls, so that threads can line up after the slower one. */

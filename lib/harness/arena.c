@@ -215,15 +215,6 @@ bool ms__arenas_reserve(struct arenas *arenas, struct footprint footprint, struc
     return map_all(arenas, footprint, error);
 }
 
-static void prefault(char *start, size_t bytes)
-{
-    /* One call is a third faster than a fault per page, but needs Linux 5.14. */
-    if (madvise(start, bytes, MADV_POPULATE_WRITE) == 0)
-        return;
-    for (size_t offset = 0, page_bytes = ms__page_bytes(); offset < bytes; offset += page_bytes)
-        ((volatile char *)start)[offset] = 0;
-}
-
 static size_t thread_faults(void)
 {
     struct rusage usage = {0};
@@ -231,16 +222,29 @@ static size_t thread_faults(void)
     return (size_t)usage.ru_minflt;
 }
 
+size_t ms__touch_pages(char *start, size_t bytes)
+{
+    size_t faults_before = thread_faults(), page_bytes = ms__page_bytes();
+    /* One call is a third faster than a fault per page, but needs Linux 5.14. */
+    if (madvise(start, bytes, MADV_POPULATE_WRITE) != 0)
+        for (size_t offset = 0; offset < bytes; offset += page_bytes)
+            ((volatile char *)start)[offset] = 0;
+    return thread_faults() - faults_before;
+}
+
+void ms__arena_add(struct arena *arena, size_t bytes, size_t faults)
+{
+    arena->resident += bytes;
+    arena->faults += faults;
+    arena->pages = arena->page_bytes > ms__page_bytes() ? NULL : "small";
+}
+
 void ms__arena_fit(struct arena *arena, size_t bytes)
 {
     if (bytes <= arena->resident)
         return;
-    bytes = roundup(bytes, arena->page_bytes);
-    size_t faults_before = thread_faults();
-    prefault(arena->base + arena->resident, bytes - arena->resident);
-    arena->faults += thread_faults() - faults_before;
-    arena->resident = bytes;
-    arena->pages = arena->page_bytes > ms__page_bytes() ? NULL : "small";
+    size_t more = roundup(bytes, arena->page_bytes) - arena->resident;
+    ms__arena_add(arena, more, ms__touch_pages(arena->base + arena->resident, more));
 }
 
 /* Linux counts only the largest huge pages in a mapping, but the faults tell of the others. */

@@ -92,6 +92,10 @@ bool ms__arenas_reserve(struct arenas *arenas, struct footprint footprint, struc
 /* Makes the first `bytes` resident, touching them from the calling thread. */
 void ms__arena_fit(struct arena *arena, size_t bytes);
 
+/* The two halves of that, for other threads. The first returns the faults that it took. */
+size_t ms__touch_pages(char *start, size_t bytes);
+void ms__arena_add(struct arena *arena, size_t bytes, size_t faults);
+
 /*
  * Finds out what pages the timed threads got: "small", "huge", "mixed", or "" if it has no
  * memory. A kernel that has caused page faults may have changed them since the last look.

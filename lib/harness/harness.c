@@ -78,6 +78,7 @@ void ms__harness_close(struct harness *harness)
     struct error ignored;
     if (harness->host_mask.count > 0)
         ms__cpus_pin(harness->host_mask.values, harness->host_mask.count, &ignored);
+    ms__workers_end(&harness->workers);
     ms__meter_close(&harness->meter);
     ms__model_close(&harness->model);
     ms__arenas_release(&harness->arenas);

@@ -5,6 +5,7 @@
 #include "counters/meter.h"
 #include "harness/arena.h"
 #include "harness/point.h"
+#include "harness/workers.h"
 #include "machine/nodes.h"
 
 #include <stdatomic.h>
@@ -46,6 +47,7 @@ struct harness {
     uint64_t tick_ns;    /* the least step of the clock */
     struct pmu pmu;
     struct meter meter;       /* the calling thread's, which stays open between visits */
+    struct workers workers;   /* each has the number of the thread that it plays */
     struct geometry geometry; /* for the model; it may change until the model first runs */
     struct ms_trace model;
     struct arenas arenas;

@@ -8,16 +8,13 @@
 #include "harness/state.h"
 #include "harness/throttle.h"
 
-#include <pthread.h>
-
 struct member {
     struct team *team;
     unsigned thread;
     uint16_t cpu;
     bool knows_its_cpu; /* some sandboxes do not tell a thread where it is */
-    pthread_t handle;
     struct pmu pmu;
-    struct meter *meter, own_meter;
+    struct meter *meter;
     uint64_t reading_ns; /* the cost of the two counter readings round a slice */
 
     bool is_running;

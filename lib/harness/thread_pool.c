@@ -1,83 +1,52 @@
 #include "harness/thread_pool.h"
 
 #include "harness/visit.h"
-#include "machine/cpus.h"
 
 #include <errno.h>
-#include <semaphore.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-struct worker {
-    struct thread_pool *pool;
-    uint16_t cpu;
-    pthread_t handle;
-    sem_t turn;
-    void *shared;           /* first touched by this worker, for the pairs that it leads */
-    struct team *team;      /* to play in at its next turn; NULL sends it home */
-    struct worker *partner; /* NULL unless it leads that team */
-};
-
+/* Each CPU's worker has the number of that CPU. */
 struct thread_pool {
-    sem_t done;
-    size_t count;
-    struct worker *on_cpu[MAX_IDS];
-    struct worker workers[];
+    struct workers workers;
+    struct seat {
+        struct thread_pool *pool;
+        void *shared;      /* first touched on this CPU, for the pairs that it leads */
+        struct team *team; /* that it is leading */
+    } on_cpu[MAX_IDS];
 };
 
-static void wait_for(sem_t *semaphore)
+static void lead(void *context, struct meter *meter)
 {
-    while (sem_wait(semaphore) != 0 && errno == EINTR)
-        continue;
-}
-
-static void *work(void *argument)
-{
-    struct worker *worker = argument;
-    struct error ignored; /* a team that it plays in pins it again, and says if that fails */
-    ms__cpus_pin(&worker->cpu, 1, &ignored);
-    for (wait_for(&worker->turn); worker->team; wait_for(&worker->turn)) {
-        if (worker->partner) {
-            memset(worker->shared, 0, MS_SHARED_BYTES);
-            sem_post(&worker->partner->turn);
-        }
-        ms__team_play(worker->team, worker->partner ? 0 : 1);
-        sem_post(&worker->pool->done);
-    }
-    return NULL;
+    struct seat *seat = context;
+    struct member *members = seat->team->members;
+    struct workers *workers = &seat->pool->workers;
+    memset(seat->shared, 0, MS_SHARED_BYTES);
+    ms__worker_begin(workers, members[1].cpu, members[1].cpu, ms__member_play, &members[1]);
+    ms__member_play(members, meter);
+    ms__worker_await(workers, members[1].cpu);
 }
 
 /* Returns 0 or an errno. */
-static int start_worker(struct thread_pool *pool, uint16_t cpu)
+static int add_seat(struct thread_pool *pool, uint16_t cpu)
 {
-    struct worker *worker = &pool->workers[pool->count];
-    *worker = (struct worker){.pool = pool, .cpu = cpu};
-    worker->shared =
+    void *shared =
         mmap(NULL, MS_SHARED_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (worker->shared == MAP_FAILED)
+    if (shared == MAP_FAILED)
         return errno;
     /* Neighbouring blocks must not end up in one huge page, on one worker's node. */
-    madvise(worker->shared, MS_SHARED_BYTES, MADV_NOHUGEPAGE);
-    sem_init(&worker->turn, 0, 0);
-    int failure = pthread_create(&worker->handle, NULL, work, worker);
-    if (failure != 0) {
-        munmap(worker->shared, MS_SHARED_BYTES);
-        return failure;
-    }
-    pool->on_cpu[cpu] = worker;
-    pool->count++;
-    return 0;
+    madvise(shared, MS_SHARED_BYTES, MADV_NOHUGEPAGE);
+    pool->on_cpu[cpu] = (struct seat){.pool = pool, .shared = shared};
+    return ms__worker_start(&pool->workers, cpu);
 }
 
 struct thread_pool *ms__thread_pool_start(const uint16_t *cpus, size_t count, struct error *error)
 {
-    struct thread_pool *pool = calloc(1, sizeof *pool + count * sizeof *pool->workers);
+    struct thread_pool *pool = calloc(1, sizeof *pool);
     int failure = pool ? 0 : ENOMEM;
-    if (pool)
-        sem_init(&pool->done, 0, 0);
     for (size_t i = 0; failure == 0 && i < count; i++)
-        failure = start_worker(pool, cpus[i]);
+        failure = add_seat(pool, cpus[i]);
     if (failure == 0)
         return pool;
     ms__error_set(error, ERROR_FAILED, "cannot start a thread for each of %zu CPUs: %s", count,
@@ -87,9 +56,9 @@ struct thread_pool *ms__thread_pool_start(const uint16_t *cpus, size_t count, st
     return NULL;
 }
 
-static struct worker *leader_of(const struct thread_pool *pool, const struct visit *visit)
+static uint16_t leader_of(const struct visit *visit)
 {
-    return pool->on_cpu[visit->point->setup->affinities->cpu];
+    return visit->point->setup->affinities->cpu;
 }
 
 bool ms__thread_pool_visit(struct thread_pool *pool, const struct visit *visits, size_t count,
@@ -98,21 +67,21 @@ bool ms__thread_pool_visit(struct thread_pool *pool, const struct visit *visits,
     size_t ready = 0;
     for (; ready < count; ready++) {
         struct visit visit = visits[ready];
-        struct worker *leader = leader_of(pool, &visit), *partner = pool->on_cpu[visit.point->size];
-        visit.shared = leader->shared;
-        leader->team = partner->team = ms__team_new(&visit, samples);
-        leader->partner = partner;
-        partner->partner = NULL;
-        if (!leader->team)
+        struct seat *seat = &pool->on_cpu[leader_of(&visit)];
+        visit.shared = seat->shared;
+        seat->team = ms__team_new(&visit, samples);
+        if (!seat->team)
             break;
     }
+    for (size_t i = 0; i < ready; i++) {
+        uint16_t cpu = leader_of(&visits[i]);
+        ms__worker_begin(&pool->workers, cpu, cpu, lead, &pool->on_cpu[cpu]);
+    }
     for (size_t i = 0; i < ready; i++)
-        sem_post(&leader_of(pool, &visits[i])->turn);
-    for (size_t i = 0; i < 2 * ready; i++)
-        wait_for(&pool->done);
+        ms__worker_await(&pool->workers, leader_of(&visits[i]));
     bool ok = ready == count || FAIL_NO_MEMORY(error);
     for (size_t i = 0; i < ready; i++)
-        if (!ms__team_end(leader_of(pool, &visits[i])->team, error)) {
+        if (!ms__team_end(pool->on_cpu[leader_of(&visits[i])].team, error)) {
             ms__outcome_set(&visits[i].point->outcome, STATUS_SKIPPED, NULL, RUN_FAILED_HERE);
             ok = false;
         }
@@ -121,13 +90,9 @@ bool ms__thread_pool_visit(struct thread_pool *pool, const struct visit *visits,
 
 void ms__thread_pool_stop(struct thread_pool *pool)
 {
-    for (struct worker *worker = pool->workers; worker < pool->workers + pool->count; worker++) {
-        worker->team = NULL;
-        sem_post(&worker->turn);
-        pthread_join(worker->handle, NULL);
-        sem_destroy(&worker->turn);
-        munmap(worker->shared, MS_SHARED_BYTES);
-    }
-    sem_destroy(&pool->done);
+    ms__workers_end(&pool->workers);
+    for (size_t cpu = 0; cpu < MAX_IDS; cpu++)
+        if (pool->on_cpu[cpu].shared)
+            munmap(pool->on_cpu[cpu].shared, MS_SHARED_BYTES);
     free(pool);
 }

@@ -2,6 +2,7 @@
 
 #include "harness/background.h"
 #include "harness/node_memory.h"
+#include "harness/prefault.h"
 #include "harness/timed.h"
 #include "machine/cpus.h"
 
@@ -31,7 +32,6 @@ struct team *ms__team_new(const struct visit *visit, unsigned samples)
         member->thread = thread;
         member->cpu =
             is_paired(setup) && thread == 1 ? (uint16_t)point->size : setup->affinities[thread].cpu;
-        member->meter = &member->own_meter;
     }
     if (has_background(setup))
         ms__background_prepare(team);
@@ -65,9 +65,12 @@ static bool take_cpu(struct member *member, struct error *error)
     return true;
 }
 
-void ms__team_play(struct team *team, unsigned thread)
+void ms__member_play(void *context, struct meter *meter)
 {
-    struct member *member = &team->members[thread];
+    struct member *member = context;
+    struct team *team = member->team;
+    unsigned thread = member->thread;
+    member->meter = meter;
     struct point *point = team->visit.point;
     struct error error;
     if (!take_cpu(member, &error)) {
@@ -89,7 +92,6 @@ void ms__team_play(struct team *team, unsigned thread)
         point->options_read |= state.options_read;
         point->build = state.build;
     }
-    ms__meter_close(&member->own_meter);
 }
 
 bool ms__team_end(struct team *team, struct error *error)
@@ -112,13 +114,6 @@ bool ms__team_end(struct team *team, struct error *error)
     return ok;
 }
 
-static void *play(void *argument)
-{
-    struct member *member = argument;
-    ms__team_play(member->team, member->thread);
-    return NULL;
-}
-
 /* A round trip depends on where the line's page lies, so a pair touches its pages first. */
 static void clear_shared(const struct visit *visit)
 {
@@ -134,23 +129,25 @@ bool ms__visit_timed(const struct visit *visit, unsigned samples, struct error *
     if (!team)
         return FAIL_NO_MEMORY(error);
     bool is_away = team->members[0].cpu != harness->cpus.values[0];
-    if (!is_away)
-        team->members[0].meter = &harness->meter;
+    struct meter away_meter = {0};
+    ms__prefault(harness, footprint_of(visit->point));
     clear_shared(visit);
     unsigned started = 1;
     for (; started < visit->point->setup->threads; started++) {
         struct member *member = &team->members[started];
-        int failure = pthread_create(&member->handle, NULL, play, member);
+        int failure = ms__worker_start(&harness->workers, started);
         if (failure != 0) {
             char cause[128];
             FORMAT(cause, "cannot start thread %u: %s", started + 1, strerror(failure));
             decline(team, cause);
             break;
         }
+        ms__worker_begin(&harness->workers, started, member->cpu, ms__member_play, member);
     }
-    ms__team_play(team, 0);
+    ms__member_play(team->members, is_away ? &away_meter : &harness->meter);
+    ms__meter_close(&away_meter);
     while (started > 1)
-        pthread_join(team->members[--started].handle, NULL);
+        ms__worker_await(&harness->workers, --started);
     struct error ignored;
     if (is_away || team->is_unpinned)
         ms__cpus_pin(harness->cpus.values, 1, &ignored);

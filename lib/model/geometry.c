@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum { MAX_WAYS = 1024, ASSUMED_WAYS = 8, TYPICAL_TLB_ENTRIES = 1536, TYPICAL_TLB_WAYS = 12 };
-enum { PRIVATE_LEVELS = 2 };
 #define MAX_MODEL_BYTES (UINT64_C(2) << 30)
 
 static bool can_model(const struct cache *cache, uint64_t line_bytes)

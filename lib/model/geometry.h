@@ -3,6 +3,8 @@
 
 #include "machine/machine.h"
 
+enum { PRIVATE_LEVELS = 2 }; /* a guest does not share these with its neighbours */
+
 struct geometry {
     size_t levels;
     uint64_t line_bytes;

@@ -26,13 +26,17 @@ static bool wants_model(const struct job *job, const struct point *point)
         return true;
     const struct harness *harness = &job->harness;
     bool has_use = job_is_survey(job) && (!job->request.needs || *harness->pmu.name);
-    if (!has_use || !point->is_annotated || point->setup->threads > 1 ||
-        point->bytes > 2 * ms__machine_last_cache_bytes(&harness->pmu.machine))
+    const struct geometry *geometry = &harness->geometry;
+    if (!has_use || !point->is_annotated || point->setup->threads > 1)
         return false;
-    /* A point that fits the model's last cache needs little warming up. */
-    size_t levels = harness->geometry.levels;
-    bool fits = levels == 0 || point->arena_bytes <= harness->geometry.caches[levels - 1].bytes;
-    return powerof2(point->size) || (fits && point->setup->kernel->properties[MS_SIZE_MEANS]);
+    uint64_t last_bytes = geometry->levels > PRIVATE_LEVELS
+                              ? geometry->caches[geometry->levels - 1].bytes
+                              : ms__machine_last_cache_bytes(&harness->pmu.machine);
+    /* A point that fits needs little warming up, and one that just overflows needs the most. */
+    if (point->arena_bytes <= last_bytes)
+        return powerof2(point->size) || point->setup->kernel->properties[MS_SIZE_MEANS];
+    return powerof2(point->size) && point->arena_bytes > last_bytes + last_bytes / 4 &&
+           point->arena_bytes <= 2 * (last_bytes + last_bytes / 4);
 }
 
 /* What made a kernel decline all its visits may have passed by the end, so it gets one more. */
@@ -170,15 +174,20 @@ static bool run_matrix(struct runner *runner, struct sweep **sweeps, struct erro
     return round.samples == 0 || runner->job->is_traced || ms__measure_matrix(&round, error);
 }
 
+/* Sweeps whose large points begin in this round wait for those that end in it. */
 static bool run_stage(struct runner *runner, struct error *error)
 {
     struct job *job = runner->job;
     bool ok = true;
-    for (size_t i = 0; ok && i < job->sweep_count && !*job->request.method.stop; i++)
-        if (!job->sweeps[i]->is_in_matrix || runner->stage >= ROUNDS)
-            ok = run_sweep(runner, job->sweeps[i], error);
-        else if (job->sweeps[i]->matrix_count > 0)
-            ok = run_matrix(runner, &job->sweeps[i], error);
+    for (int begins = 0; begins <= 1; begins++)
+        for (size_t i = 0; ok && i < job->sweep_count && !*job->request.method.stop; i++) {
+            if ((job->sweeps[i]->first_large_round == runner->stage && runner->stage > 0) != begins)
+                continue;
+            if (!job->sweeps[i]->is_in_matrix || runner->stage >= ROUNDS)
+                ok = run_sweep(runner, job->sweeps[i], error);
+            else if (job->sweeps[i]->matrix_count > 0)
+                ok = run_matrix(runner, &job->sweeps[i], error);
+        }
     return ok;
 }
 

@@ -9,32 +9,45 @@ static bool is_large(const struct sweep *sweep, const struct point *point)
     return sweep->visits == 0 && (total_bytes(point) > SMALL_BYTES || point->has_fixture);
 }
 
-/* Sweeps that differ only in their pages are the two sides of a ratio, so they take turns. */
-static unsigned kind_of(const struct sweep *sweep)
+static size_t kernel_number(const struct setup *setup)
 {
-    const struct setup *setup = &sweep->setup;
-    bool is_huge = setup->wants_huge && !sweeps_pages(setup);
-    return (is_huge ? 2U : 0U) + (setup->threads > 1);
+    return (size_t)(setup->kernel - setup->kernel->suite->kernels);
+}
+
+/*
+ * A kernel that runs on both sizes of page gives the two sides of a ratio, so they take turns. It
+ * goes first, while little memory has been faulted in that the turns would push out.
+ */
+static unsigned kind_of(const struct setup *setup, const bool takes_turns[MAX_KERNELS])
+{
+    unsigned pages = takes_turns[kernel_number(setup)] ? 0 : setup->wants_huge ? 2 : 1;
+    return 2 * pages + (setup->threads > 1);
 }
 
 /*
  * Going from small pages to huge, or from one thread to several, means faulting memory in again.
- * So each such kind of sweep gets its own part of the rounds for its large points.
+ * So each such kind of sweep gets its own part of the rounds for its large points. Where there are
+ * many kinds, one ends in the round in which the next begins.
  */
 void ms__schedule(struct job *job)
 {
     unsigned kinds = 0;
+    bool takes_turns[MAX_KERNELS] = {false};
+    for (size_t i = 0; i < job->sweep_count; i++)
+        takes_turns[kernel_number(&job->sweeps[i]->setup)] |= sweeps_pages(&job->sweeps[i]->setup);
     for (size_t i = 0; i < job->sweep_count; i++) {
         const struct sweep *sweep = job->sweeps[i];
+        unsigned kind = kind_of(&sweep->setup, takes_turns);
         for (size_t at = 0; at < sweep->point_count; at++)
-            kinds |= is_large(sweep, &sweep->points[at]) ? 1U << kind_of(sweep) : 0;
+            kinds |= is_large(sweep, &sweep->points[at]) ? 1U << kind : 0;
     }
     unsigned rounds_each = ROUNDS / (unsigned)MAX(__builtin_popcount(kinds), 1);
     for (size_t i = 0; i < job->sweep_count; i++) {
         struct sweep *sweep = job->sweeps[i];
-        unsigned earlier_kinds = (unsigned)__builtin_popcount(kinds & ((1U << kind_of(sweep)) - 1));
-        sweep->first_large_round = earlier_kinds * rounds_each;
-        sweep->large_round_gap = rounds_each / LARGE_VISITS;
+        unsigned earlier =
+            (unsigned)__builtin_popcount(kinds & ((1U << kind_of(&sweep->setup, takes_turns)) - 1));
+        sweep->first_large_round = MIN(earlier * rounds_each, ROUNDS - LARGE_VISITS);
+        sweep->large_round_gap = MAX(rounds_each / LARGE_VISITS, 1);
     }
 }
 

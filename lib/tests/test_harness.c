@@ -83,15 +83,18 @@ static void retakes_are_bounded_and_warm_up_again(void)
 static void every_point_gets_its_samples_in_several_rounds(void)
 {
     static struct job job;
-    static ms_kernel kernel;
-    struct sweep *sweeps[4];
-    for (unsigned i = 0; i < 4; i++) {
+    static ms_suite suite;
+    enum { KINDS = 6 };
+    struct sweep *sweeps[KINDS];
+    suite.kernels[0].suite = suite.kernels[1].suite = &suite;
+    for (unsigned i = 0; i < KINDS; i++) {
         sweeps[i] = calloc(1, sizeof(struct sweep) + 2 * sizeof(struct point));
         if (!sweeps[i])
             abort();
-        *sweeps[i] =
-            (struct sweep){.setup = {.kernel = &kernel, .threads = 1 + i % 2, .wants_huge = i / 2},
-                           .point_count = 2};
+        *sweeps[i] = (struct sweep){
+            .setup = {.kernel = &suite.kernels[i / 4], .threads = 1 + i % 2, .wants_huge = i / 2},
+            .point_count = 2};
+        ms__name_split(i < 4 ? "plain" : "both/pages=huge", &sweeps[i]->setup.parameters);
         sweeps[i]->points[0].setup = sweeps[i]->points[1].setup = &sweeps[i]->setup;
         /* A footprint need not grow with the size. */
         sweeps[i]->points[i % 2].bytes = 4096;
@@ -99,13 +102,15 @@ static void every_point_gets_its_samples_in_several_rounds(void)
     }
     job.sweeps = sweeps;
     for (int trial = 0; trial < 500; trial++) {
-        job.sweep_count = 1 + (size_t)test_random(4);
+        job.sweep_count = 1 + (size_t)test_random(KINDS);
         job.request.method.samples = 1 + (unsigned)test_random(40);
         sweeps[0]->visits = (unsigned[]){0, 0, 3}[trial % 3];
         job.request.method.is_brisk = test_random(2);
-        kernel.flags =
+        unsigned flags = suite.kernels[0].flags = suite.kernels[1].flags =
             (unsigned[]){0, MS_EVEN_WORK, MS_EVEN_WORK | MS_WARMS_ITSELF}[test_random(3)];
         ms__schedule(&job);
+        CHECK(job.sweep_count < 5 ||
+              (sweeps[4]->first_large_round == 0 && sweeps[1]->first_large_round > 0));
         const struct sweep *sweep = sweeps[test_random(job.sweep_count)];
         const struct point *point = &sweep->points[test_random(2)];
         unsigned total = 0, rounds = 0;
@@ -115,12 +120,12 @@ static void every_point_gets_its_samples_in_several_rounds(void)
         }
         CHECK(total == job.request.method.samples && rounds >= MIN(total, 3));
         if (sweep->visits == 0 && point->bytes == 4096)
-            CHECK(rounds == MIN(total, kernel.flags == 0 ? 3U
-                                       : job.request.method.is_brisk && kernel.flags == MS_EVEN_WORK
+            CHECK(rounds == MIN(total, flags == 0 ? 3U
+                                       : job.request.method.is_brisk && flags == MS_EVEN_WORK
                                            ? 6U
                                            : 12U));
     }
-    for (unsigned i = 0; i < 4; i++)
+    for (unsigned i = 0; i < KINDS; i++)
         free(sweeps[i]);
 }
 

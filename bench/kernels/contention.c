@@ -36,7 +36,7 @@ static void atomic_add(ms_state *state, void *arg)
     uint64_t lines = ms_size(state), at = 0;
     atomic_uint *counters = ms_shared(state);
     if (lines > MOST_LINES)
-        ms_fail(state, "the size is the number of lines, which is at most %d", MOST_LINES);
+        ms_fail(state, "the size is the number of lines, and must be at most %d", MOST_LINES);
     if (!counters || lines > MOST_LINES)
         return;
     unsigned done = 0, total = 0;
@@ -57,19 +57,18 @@ static void find_atomic(ms_report *report)
     ms_estimate alone = about(NAN);
     for (size_t i = 0; (curve = ms_find_curve(report, "atomic", "ns", i)) != NULL; i++)
         if (curve->threads == 1)
-            alone = found_cycles(report, "atomic-add-cycles", point_at(curve, 1));
+            alone = found_cycles(report, "atomic-add-cycles", ms_best(report, point_at(curve, 1)));
         else if (point_at(curve, 1))
             most = curve;
     if (isnan(alone.value))
         return;
-    ms_say(report, "%.1f cycles", alone.value);
-    if (!most)
-        return;
+    ms_say(report, "%.3g %s", alone.value, cost_unit(report));
     /* The best sample is one in which a thread had the line to itself. */
-    const ms_point *shared = point_at(most, 1);
-    ms_estimate cycles = ms_ratio(ms_median(report, shared), cycle_ns(report));
-    ms_say(report, " alone, %s when %u threads add to one line",
-           found_value(report, "atomic-shared-cycles", "cycles", cycles), most->threads);
+    if (most)
+        ms_say(report, " alone, %.3g when %u threads add to one line",
+               found_cycles(report, "atomic-shared-cycles", ms_median(report, point_at(most, 1)))
+                   .value,
+               most->threads);
 }
 
 static void find_false_sharing(ms_report *report)

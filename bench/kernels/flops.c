@@ -53,7 +53,7 @@ static const struct multiply_add *set_up(ms_state *state, const char *width, str
     if (!loop)
         ms_skip(state, "this CPU has no fused multiply-add of width %s", width);
     else if (!loop->run(chains, 0))
-        ms_fail(state, "the size is the number of chains, which is one of " CHAIN_COUNTS);
+        ms_fail(state, "the size is the number of chains, and must be one of " CHAIN_COUNTS);
     else
         ms_note(state, "vector=%s", loop->width);
     return loop;
@@ -65,7 +65,7 @@ static void flops(ms_state *state, void *arg)
     uint64_t bits = ms_option_size(state, "bits");
     struct chains chains = {.count = (size_t)ms_size(state), .is_single = bits == 32};
     if (bits != 32 && bits != 64)
-        ms_fail(state, "bits is 64 or 32");
+        ms_fail(state, "bits must be 64 or 32");
     const struct multiply_add *loop = set_up(state, ms_option(state, "width"), &chains);
     if (!loop)
         return;

@@ -51,9 +51,9 @@ static void store_forward(ms_state *state, void *arg)
     struct pair pair = {.store_bytes = ms_option_size(state, "store-bytes"),
                         .load_bytes = ms_option_size(state, "load-bytes")};
     if (!is_width(pair.store_bytes) || !is_width(pair.load_bytes))
-        ms_fail(state, "store-bytes and load-bytes are 1, 2, 4 or 8");
+        ms_fail(state, "store-bytes and load-bytes must be 1, 2, 4 or 8");
     else if (store_offset > MOST_OFFSET || load_offset > MOST_OFFSET)
-        ms_fail(state, "an offset is at most %d", MOST_OFFSET);
+        ms_fail(state, "an offset must be at most %d", MOST_OFFSET);
     ms_work(state, ACCESSES_PER_STEP, 1);
     char *memory = ms_alloc(state, sizeof model);
     if (!memory)
@@ -86,7 +86,8 @@ static void alias_4k(ms_state *state, void *arg)
     (void)arg;
     uint64_t distance = ms_size(state), value = 0;
     if (distance < ALIAS_BYTES || distance > MOST_OFFSET || distance % sizeof value != 0)
-        ms_fail(state, "the distance is a multiple of 8 from %d to %d", ALIAS_BYTES, MOST_OFFSET);
+        ms_fail(state, "the distance must be a multiple of 8 from %d to %d", ALIAS_BYTES,
+                MOST_OFFSET);
     ms_work(state, ALIAS_WORDS, 1);
     uint64_t *to = ms_alloc(state, distance + ALIAS_BYTES);
     if (!to)
@@ -109,11 +110,13 @@ static void alias_4k(ms_state *state, void *arg)
 static void find_forwarding(ms_report *report)
 {
     const ms_curve *curve = times_of(report, "store-forward", NULL);
-    ms_estimate inside = found_cycles(report, "forward-cycles", point_at(curve, 4));
-    ms_estimate partly = found_cycles(report, "forward-fail-cycles", point_at(curve, 6));
+    ms_estimate inside =
+        found_cycles(report, "forward-cycles", ms_best(report, point_at(curve, 4)));
+    ms_estimate partly =
+        found_cycles(report, "forward-fail-cycles", ms_best(report, point_at(curve, 6)));
     if (is_cliff(partly, inside))
-        ms_say(report, "%.1f cycles for a load that overlaps a store in part, %.1f inside it",
-               partly.value, inside.value);
+        ms_say(report, "%.3g %s for a load that overlaps a store in part, %.3g inside it",
+               partly.value, cost_unit(report), inside.value);
 }
 
 static void find_aliasing(ms_report *report)
@@ -132,12 +135,11 @@ static void find_aliasing(ms_report *report)
     if (!worst || !clear)
         return;
     ms_estimate ratio = ms_ratio(ms_best(report, worst), ms_best(report, clear));
-    ms_estimate slow = ms_ratio(ms_best(report, worst), cycle_ns(report)),
-                fast = ms_ratio(slow, ratio);
+    ms_estimate slow = cost_of(report, ms_best(report, worst)), fast = ms_ratio(slow, ratio);
     ms_found(report, "alias-4k-ratio", "times", ratio);
     if (is_cliff(slow, fast))
-        ms_say(report, "%.1f cycles a word for arrays %.0f bytes apart, %.1f at %.0f", slow.value,
-               worst->size, fast.value, clear->size);
+        ms_say(report, "%.3g %s a word for arrays %.0f bytes apart, %.3g at %.0f", slow.value,
+               cost_unit(report), worst->size, fast.value, clear->size);
 }
 
 void add_forwarding(ms_suite *suite)
@@ -166,7 +168,7 @@ void add_forwarding(ms_suite *suite)
                          });
     ms_add_finding(suite, "store forwarding", find_forwarding);
 
-    kernel = ms_add(suite, "alias-4k", alias_4k, NULL, MS_EVEN_WORK);
+    kernel = ms_add(suite, "alias-4k", alias_4k, NULL, MS_EVEN_WORK | MS_OFFSETS);
     ms_set(kernel, MS_ABOUT, "a copy between arrays about 4K apart");
     ms_set(kernel, MS_SIZE_MEANS, "bytes from store to load");
     ms_set(kernel, MS_PER, "word");

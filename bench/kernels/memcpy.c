@@ -32,7 +32,7 @@ static void copy_bytes(ms_state *state, void *arg)
     copy_fn *volatile copy = method_of(state); /* so that the compiler has no memcpy of its own */
     uint64_t bytes = ms_size(state), distance = ms_option_size(state, "distance");
     if (distance >= PAGE_BYTES)
-        ms_fail(state, "the distance is below %d", PAGE_BYTES);
+        ms_fail(state, "the distance must be below %d", PAGE_BYTES);
     ms_work(state, bytes, 1);
     unsigned char *from = ms_alloc(state, bytes), *to = ms_alloc(state, distance + bytes);
     if (!from || !to)

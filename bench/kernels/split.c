@@ -9,7 +9,7 @@ enum { WORD = sizeof(uint64_t), LEAST_LINE = 64, LEAST_PAGE = 4096 };
 static char *place_word(ms_state *state)
 {
     if (ms_size(state) > MOST_OFFSET)
-        ms_fail(state, "an offset is at most %d", MOST_OFFSET);
+        ms_fail(state, "an offset must be at most %d", MOST_OFFSET);
     ms_work(state, ACCESSES_PER_STEP, 1);
     char *memory = ms_alloc(state, ms_size(state) + WORD);
     return memory ? memory + ms_size(state) : NULL;
@@ -80,17 +80,17 @@ static void find_splits(ms_report *report, const char *access)
         first[crossing_at(curve->points[i].size)] = &curve->points[i];
     for (int kind = ALIGNED; kind < MISALIGNED; kind++) {
         snprintf(name, sizeof name, "%s-%s-cycles", kinds[kind], access);
-        cycles[kind] = found_cycles(report, name, first[kind]);
+        cycles[kind] = found_cycles(report, name, ms_best(report, first[kind]));
     }
     bool at_pages = is_cliff(cycles[PAGE_SPLIT], cycles[ALIGNED]);
     bool at_lines = is_cliff(cycles[LINE_SPLIT], cycles[ALIGNED]);
-    if (at_pages)
-        ms_say(report, "%.1f cycles across pages, ", cycles[PAGE_SPLIT].value);
+    if (!at_pages && !at_lines)
+        return;
+    ms_say(report, "%.3g %s aligned", cycles[ALIGNED].value, cost_unit(report));
     if (at_lines)
-        ms_say(report, "%.1f%s across lines, ", cycles[LINE_SPLIT].value,
-               at_pages ? "" : " cycles");
-    if (at_pages || at_lines)
-        ms_say(report, "%.1f aligned", cycles[ALIGNED].value);
+        ms_say(report, ", %.3g across lines", cycles[LINE_SPLIT].value);
+    if (at_pages)
+        ms_say(report, ", %.3g across pages", cycles[PAGE_SPLIT].value);
 }
 
 static void find_split_loads(ms_report *report)

@@ -110,10 +110,21 @@ ms_estimate cycle_ns(ms_report *report)
     return ms_best(report, adds ? last_point(adds) : NULL);
 }
 
-ms_estimate found_cycles(ms_report *report, const char *name, const ms_point *point)
+ms_estimate cost_of(ms_report *report, ms_estimate ns)
 {
-    ms_estimate cycles = ms_ratio(ms_best(report, point), cycle_ns(report));
-    if (!isnan(cycles.value))
-        ms_found(report, name, "cycles", cycles);
-    return cycles;
+    ms_estimate cycle = cycle_ns(report);
+    return isnan(cycle.value) ? ns : ms_ratio(ns, cycle);
+}
+
+const char *cost_unit(ms_report *report)
+{
+    return isnan(cycle_ns(report).value) ? "ns" : "cycles";
+}
+
+ms_estimate found_cycles(ms_report *report, const char *name, ms_estimate ns)
+{
+    ms_estimate cost = cost_of(report, ns);
+    if (!isnan(ns.value + cycle_ns(report).value))
+        ms_found(report, name, "cycles", cost);
+    return cost;
 }

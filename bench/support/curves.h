@@ -55,10 +55,14 @@ static inline bool is_surely_above(ms_estimate estimate, double limit)
 /* The time of a cycle, which dependent adds show. */
 ms_estimate cycle_ns(ms_report *report);
 
-/* The best sample in cycles, which it names if there is such a point and the clock is known. */
-ms_estimate found_cycles(ms_report *report, const char *name, const ms_point *point);
+/* A time in cycles or, if the run did not measure the clock, still in ns; and which that is. */
+ms_estimate cost_of(ms_report *report, ms_estimate ns);
+const char *cost_unit(ms_report *report);
 
-/* Whether the slow case of an access, in cycles, is worth a programmer's while to avoid. */
+/* The same, and names it if it is in cycles. */
+ms_estimate found_cycles(ms_report *report, const char *name, ms_estimate ns);
+
+/* Whether the slow case of an access is worth a programmer's while to avoid. */
 static inline bool is_cliff(ms_estimate slow, ms_estimate fast)
 {
     return slow.value >= 1.5 * fast.value;

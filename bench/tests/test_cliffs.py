@@ -33,34 +33,37 @@ class Findings(support.Case):
         made = cycles("store-forward", {0: 1, 1: 11, 2: 11, 3: 11, 4: 5, 5: 19, 6: 19, 7: 19, 8: 1})
         found = values(made)
         self.assertEqual((found["forward-cycles"], found["forward-fail-cycles"]), (5, 19))
-        self.assertIn("Cliffs store forwarding 19.0 cycles for a load that overlaps a store in part, 5.0", report(made))
+        self.assertIn("Cliffs store forwarding 19 cycles for a load that overlaps a store in part, 5 inside",
+                      report(made))
 
     def test_each_offset_is_filed_by_what_it_crosses(self):
         made = cycles("split-store", {4: 7, 56: 0.5, 57: 2, 4088: 0.5, 4089: 24})
         found = values(made)
         self.assertEqual([found[f"{kind}-store-cycles"] for kind in ("aligned", "line-split", "page-split")],
                          [0.5, 2, 24])
-        self.assertIn("split stores 24.0 cycles across pages, 2.0 across lines, 0.5 aligned", report(made))
+        self.assertIn("split stores 0.5 cycles aligned, 2 across lines, 24 across pages", report(made))
 
     def test_the_report_has_only_the_cliffs_that_are_there(self):
         gentle = cycles("split-load", {0: 4, 60: 5, 4092: 5})
         self.assertEqual(values(gentle)["line-split-load-cycles"], 5)
         self.assertNotIn("Cliffs", report(gentle, cycles("alias-4k", {3 * K: 1, 4 * K: 1.1})))
-        self.assertIn("split loads 10.6 cycles across lines, 5.0 aligned",
+        self.assertIn("split loads 5 cycles aligned, 10.6 across lines",
                       report(cycles("split-load", {0: 5, 60: 10.6})))
 
-    def test_without_a_clock_there_are_no_cycles(self):
-        self.assertEqual(findings(text_of(cycles("split-load", {0: 4, 60: 5}))), {})
+    def test_without_a_clock_there_are_no_cycles_and_the_report_gives_ns(self):
+        text = text_of(cycles("split-load", {0: 4, 60: 10}))
+        self.assertEqual(findings(text), {})
+        self.assertRegex(memstair("report", "-", input=text).stdout, "split loads +1 ns aligned, 2.5 across lines")
 
     def test_aliasing_is_looked_for_only_at_or_just_below_a_multiple_of_4k(self):
         made = cycles("alias-4k", {3 * K: 1, 4088: 3, 4 * K: 2, 4352: 9, 5 * K: 1.2})
         self.assertEqual(values(made)["alias-4k-ratio"], 3)
-        self.assertIn("4K aliasing 3.0 cycles a word for arrays 4088 bytes apart, 1.0 at 3072", report(made))
+        self.assertIn("4K aliasing 3 cycles a word for arrays 4088 bytes apart, 1 at 3072", report(made))
 
     def test_an_atomic_add_on_a_shared_line_is_taken_from_the_median(self):
         made = [cycles("atomic", {1: 19, 64: 20}), cycles("atomic", {1: 20}, threads=2, median=lambda size: 30)]
         self.assertEqual([values(*made)[f"atomic-{kind}-cycles"] for kind in ("add", "shared")], [19, 120])
-        self.assertIn("atomic add 19.0 cycles alone, 120 when 2 threads add to one line", report(*made))
+        self.assertIn("atomic add 19 cycles alone, 120 when 2 threads add to one line", report(*made))
 
 
 class Memcpy(support.Case):
@@ -95,10 +98,13 @@ class Running(support.Case):
     def test_a_size_of_0_is_still_refused_where_it_is_no_offset(self):
         self.assertIn("at least 1", memstair("run", "memcpy", "--sizes", "0", status=2).stderr)
 
+    def test_get_wants_a_name_and_not_a_pattern(self):
+        self.assertIn("in place of the *", memstair("get", "read-gb-s-on-*", status=2).stderr)
+
     def test_the_state_of_store_bypass_is_recorded_and_a_mitigation_is_told_of(self):
         (self.folder / "proc/self").mkdir(parents=True)
         (self.folder / "sys/devices/system/cpu/cpu0").mkdir(parents=True)
-        (self.folder / "proc/self/status").write_text("Seccomp:\t2\nSpeculation_Store_Bypass:\tthread force mitigated\n")
+        (self.folder / "proc/self/status").write_text("Name:\tx\nSpeculation_Store_Bypass:\tthread force mitigated\n")
         self.assertEqual(facts("--sysroot", self.folder)["store-bypass"], "thread force mitigated")
         for state, is_told in (("thread force mitigated", True), ("thread vulnerable", False)):
             text = f"kernel,size,metric,source,mean,note\nchase,4096,ns,clock,1,\n,,store-bypass,fact,,{state}\n"

@@ -36,19 +36,22 @@ class Commands(support.Case):
         return (self.folder / "log").read_text().splitlines()
 
     def test_wall_time_is_gated_and_the_rest_is_shown(self):
-        done = ab("sleep 0.002", "sleep 0.06", "--fail-over", 50, *QUICK, "--format", "csv", "-o", self.folder / "out", status=3)
+        done = ab("sleep 0.002", "sleep 0.06", "--fail-over", 50, *QUICK, "--format", "csv", "-o", self.folder / "out",
+                  status=3)
         rows = parse(done.stdout)
         self.assertEqual({(row["kernel"], row["metric"]) for row in rows},
                          {("command", metric) for metric in ("ns", "cpu-ns", "page-faults", "peak-bytes")})
         self.assertGreater(float(one(rows, metric="ns")["value"]), 6e7)
         self.assertLess(float(one(rows, metric="cpu-ns")["value"]), 3e7)
         self.assertIn("in 1 of 1 points", done.stderr)
-        self.assertIn("sleep 0.06", [row["note"] for row in select(parse((self.folder / "out").read_text()), metric="shell-line")])
+        self.assertIn("sleep 0.06",
+                      [row["note"] for row in select(parse((self.folder / "out").read_text()), metric="shell-line")])
         self.assertIn("ns", memstair("compare", self.folder / "out", "--format", "csv").stdout)
 
     def test_any_metric_can_be_gated_and_covers_the_children(self):
         small, large = (f"{sys.executable} -S -c 'b = b\"x\" * {mib << 20}' | cat" for mib in (1, 64))
-        rows = parse(ab(small, large, "--metric", "peak-bytes", "--fail-over", 50, *QUICK, "--format", "csv", status=3).stdout)
+        rows = parse(ab(small, large, "--metric", "peak-bytes", "--fail-over", 50, *QUICK, "--format", "csv",
+                        status=3).stdout)
         self.assertGreater(float(one(rows, metric="peak-bytes")["value"]), 64 << 20)
         ab("sleep 0.002", "sleep 0.03", "--metric", "page-faults", "--fail-over", 50, *QUICK)
 
@@ -77,15 +80,18 @@ class Commands(support.Case):
         self.assertEqual(self.log_of(line, line, "--cpu", CPUS[-1]), ["1"])
 
     def test_output_is_discarded_until_a_command_fails(self):
-        self.assertNotIn("NOISE", "".join((done := ab("echo N''OISE; cat", "echo N''OISE >&2", *QUICK)).stdout + done.stderr))
+        self.assertNotIn("NOISE",
+                         "".join((done := ab("echo N''OISE; cat", "echo N''OISE >&2", *QUICK)).stdout + done.stderr))
         self.assertIn("exited with status 7: one | two", ab("true", "echo one; echo two >&2; exit 7", status=1).stderr)
         late = "echo . >>count; [ $(wc -l <count) -lt 4 ] || { echo full >&2; exit 1; }"
         self.assertIn("exited with status 1: full", ab(late, "true", status=1, cwd=self.folder).stderr)
         self.assertIn("hung", ab("sleep 5", "true", "--timeout", 0.1, status=1).stderr)
 
     def test_wrong_requests_are_refused(self):
-        for arguments in (["true"], ["true", "true", "true"], ["true", "true", "--pages", "small,huge"], ["true", "--pages", "tiny,huge"],
-                          ["true", "true", "--model"], ["true", "true", "--sizes", "1M"], ["true", "true", "--metric", "wall"]):
+        for arguments in (["true"], ["true", "true", "true"], ["true", "true", "--pages", "small,huge"],
+                          ["true", "--pages", "tiny,huge"],
+                          ["true", "true", "--model"], ["true", "true", "--sizes", "1M"],
+                          ["true", "true", "--metric", "wall"]):
             ab(*arguments, status=2)
         self.assertIn("add --commands", memstair("ab", "xz -1", "xz -2", status=1).stderr)
 
@@ -99,7 +105,8 @@ class Commands(support.Case):
     @support.needs_two_cpus
     def test_a_neighbour_runs_for_one_side_only(self):
         # The neighbours are the other children of the shell's parent.
-        line = 'for p in $(cat /proc/$PPID/task/*/children); do [ $p = $$ ] || cut -d" " -f3 /proc/$p/stat; done | sort -u >>log'
+        line = ('for p in $(cat /proc/$PPID/task/*/children); do [ $p = $$ ] || cut -d" " -f3 /proc/$p/stat; done'
+                ' | sort -u >>log')
         if not Path(f"/proc/self/task/{os.getpid()}/children").exists():
             self.skipTest("Linux does not list children")
         done = ab(line, "--beside", "bandwidth-write", "--sizes", "1M", *QUICK, cwd=self.folder)
@@ -112,14 +119,17 @@ class Commands(support.Case):
     def test_the_manuals_recipe_works_in_a_shallow_clone(self):
         origin, clone = self.folder / "origin", self.folder / "clone"
         origin.mkdir()
-        (origin / "gate").write_text(re.search(r"```sh\n(#!/bin/sh.*?)```", (TOP / "bench/manual/gating.md").read_text(), re.S)[1])
-        (origin / "meson.build").write_text("project('p', 'c')\nexecutable('bench', 'b.c', dependencies: dependency('memstair'))")
+        (origin / "gate").write_text(re.search(r"```sh\n(#!/bin/sh.*?)```",
+                                               (TOP / "bench/manual/gating.md").read_text(), re.S)[1])
+        (origin / "meson.build").write_text(
+            "project('p', 'c')\nexecutable('bench', 'b.c', dependencies: dependency('memstair'))")
         source = (TOP / "lib" / "examples" / "kernel.c").read_text()
         git = ("git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.invalid")
         for name in [name for name in os.environ if name.startswith("GIT_")]:
             del os.environ[name]
         call("git", "init", "-q", "-b", "main", origin)
-        for branch, text in (("main", source), ("slow", source.replace("at = at + 1 <", "for (volatile int i = 0; i < 50; i++); at = at + 1 <"))):
+        slow = source.replace("at = at + 1 <", "for (volatile int i = 0; i < 50; i++); at = at + 1 <")
+        for branch, text in (("main", source), ("slow", slow)):
             (origin / "b.c").write_text(text)
             for command in (("checkout", "-qB", branch), ("add", "."), ("commit", "-qm", branch)):
                 call(*git, *command)
@@ -127,7 +137,8 @@ class Commands(support.Case):
         call("sh", "gate", "main", cwd=clone, status=3,
              env={**os.environ, "PKG_CONFIG_PATH": f"{BUILD}/meson-uninstalled", "LD_LIBRARY_PATH": f"{BUILD}/lib",
                   "GITHUB_STEP_SUMMARY": str(self.folder / "summary")})
-        self.assertRegex((self.folder / "summary").read_text(), r"(?s)^Failed: .*old: old/bench.*\| sum at 16K, ns \|.*slower")
+        self.assertRegex((self.folder / "summary").read_text(),
+                         r"(?s)^Failed: .*old: old/bench.*\| sum at 16K, ns \|.*slower")
 
 
 support.main()

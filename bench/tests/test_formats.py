@@ -11,30 +11,35 @@ HOSTILE = '- a|b *c* `d` <i> [e](f) @g #1 http://h &amp; "q" \\'
 
 
 def cells(line):
-    return [re.sub(r"\\(.)", r"\1", cell).replace("&#8288;", "").strip() for cell in re.findall(r"((?:\\.|[^|\\])*)\|", line)[1:]]
+    return [re.sub(r"\\(.)", r"\1", cell).replace("&#8288;", "").strip()
+            for cell in re.findall(r"((?:\\.|[^|\\])*)\|", line)[1:]]
 
 
 class Formats(support.Case):
     def test_json_has_the_rows_of_the_csv(self):
         other = self.save("other.csv", fixture_rows(HOSTILE, 2))
         for command in (("report", FIXTURE, other), ("report", FIXTURE, other, "--findings"), ("list",),
-                        ("report", other, "--machine", SURVEYS[0], "--limits"), ("compare", FIXTURE, other, SURVEYS[0])):
+                        ("report", other, "--machine", SURVEYS[0], "--limits"),
+                        ("compare", FIXTURE, other, SURVEYS[0])):
             rows = parse(memstair(*command, "--format", "csv").stdout)
             objects = json.loads(memstair(*command, "--format", "json").stdout)
             self.assertEqual([list(item) for item in objects], [list(row) for row in rows])
             for item, row in zip(objects, rows):
                 for key, value in item.items():
                     text = row[key].removeprefix("'")
-                    self.assertEqual(value, None if value is None and not text else text if isinstance(value, str) else float(text))
+                    self.assertEqual(value, None if value is None and not text else text
+                                     if isinstance(value, str) else float(text))
         self.assertEqual({type(item["size"]) for item in objects}, {int})
         self.assertIn(HOSTILE, {item["machine"] for item in objects})
 
     def test_json_of_nothing_is_an_empty_array(self):
-        self.assertEqual(json.loads(memstair("report", "-", "--format", "json", input="kernel,size,metric,mean\nk,1,ns,1\n").stdout), [])
+        self.assertEqual(json.loads(memstair("report", "-", "--format", "json",
+                                             input="kernel,size,metric,mean\nk,1,ns,1\n").stdout), [])
 
     def test_users_text_stays_text_in_markdown(self):
         other = self.save("other.csv", fixture_rows(HOSTILE, 3))
-        for command in (("report", other), ("compare", FIXTURE, other), ("ab", "--commands", "true", f"true '{HOSTILE}'", "--time", "0.01")):
+        for command in (("report", other), ("compare", FIXTURE, other),
+                        ("ab", "--commands", "true", f"true '{HOSTILE}'", "--time", "0.01")):
             text = memstair(*command, "--format", "markdown").stdout
             self.assertIn(HOSTILE, re.sub(r"\\(.)", r"\1", text).replace("&#8288;", ""))
             self.assertNotRegex(re.sub(r"\\.|&#8288;|^#+ ", "", text, flags=re.M), r"(?m)[*`<\[&@#]|://|^- ")
@@ -44,7 +49,8 @@ class Formats(support.Case):
 
     def test_markdown_opens_with_a_gates_verdict(self):
         slow = self.save("slow.csv", fixture_rows("slow", 20))
-        self.assertRegex(memstair("compare", FIXTURE, slow, "--fail-over", 10, "--format", "markdown", status=3).stdout, "^Failed: ")
+        self.assertRegex(memstair("compare", FIXTURE, slow, "--fail-over", 10, "--format", "markdown",
+                                  status=3).stdout, "^Failed: ")
 
     def test_machines_open_with_what_they_are_chosen_by(self):
         lines = memstair("compare", *SURVEYS).stdout.splitlines()
@@ -52,7 +58,8 @@ class Formats(support.Case):
         self.assertRegex("\n".join(lines[:16]), r"(?s)latency at 64M, ns.*1 thread, GB/s.*all threads, GB/s")
         self.assertGreater(len(memstair("compare", *SURVEYS, "--all").stdout.splitlines()), 300)
         self.plot_scripts(*SURVEYS)
-        self.assertLess((page := (self.folder / "plots" / "index.html").read_text()).index("latency at 64M"), page.index("<figure"))
+        self.assertLess((page := (self.folder / "plots" / "index.html").read_text()).index("latency at 64M"),
+                        page.index("<figure"))
 
     def test_the_best_is_named_only_where_it_is_sure(self):
         def best(*slowdowns):
@@ -66,12 +73,15 @@ class Formats(support.Case):
     def test_between_takes_many_kernels_from_several_files_of_one_machine(self):
         def run(name, kernels, cpu="X"):
             return self.save(name, [{"kernel": "", "size": "", "metric": "cpu-model", "mean": "", "note": cpu}] +
-                             [{"kernel": kernel, "size": 1, "metric": "ns", "mean": ns, "note": ""} for kernel, ns in kernels.items()])
+                             [{"kernel": kernel, "size": 1, "metric": "ns", "mean": ns, "note": ""} for kernel,
+                              ns in kernels.items()])
         first, second = run("1.csv", {"a": 1, "b": 2, "c": 3, "d": 4, "e": 5}), run("2.csv", {"f": 6, "g": 7})
         rows = parse(memstair("compare", first, second, "--between", "b,a,c,d,e,f,g", "--format", "csv").stdout)
-        self.assertEqual([(row["kernel"], float(row["ratio"])) for row in rows], list(zip("acdefg", (0.5, 1.5, 2, 2.5, 3, 3.5))))
+        self.assertEqual([(row["kernel"], float(row["ratio"])) for row in rows],
+                         list(zip("acdefg", (0.5, 1.5, 2, 2.5, 3, 3.5))))
         self.assertIn("Time of g over b", memstair("compare", first, second, "--between", "b,a,c,d,e,f,g").stdout)
-        self.assertIn("one machine", memstair("compare", first, run("3.csv", {"f": 6}, "Y"), "--between", "a,f", status=2).stderr)
+        self.assertIn("one machine",
+                      memstair("compare", first, run("3.csv", {"f": 6}, "Y"), "--between", "a,f", status=2).stderr)
         self.assertIn("--pool", memstair("compare", first, run("4.csv", {"a": 6}), "--between", "a,b", status=2).stderr)
 
 

@@ -79,7 +79,8 @@ class Guest(support.Case):
 
     def test_a_traced_build_gives_the_same_misses_each_time(self):
         command = "1000 2 /lookup run map --sizes 20000 -e ns --samples 1 --model-caches 32K:8,256K:8 --format csv"
-        first, second = (select(rows_in(output), source="model") for output in self.boot(command, command, counts=False))
+        first, second = (select(rows_in(output), source="model")
+                         for output in self.boot(command, command, counts=False))
         self.assertAlmostEqual(mean(first, metric="L1-dcache-load-misses"), 8.3, delta=0.8)
         self.assertEqual([row["mean"] for row in first], [row["mean"] for row in second])
 

@@ -59,7 +59,8 @@ class Install(support.Case):
     def test_as_a_subproject(self):
         (self.folder / "subprojects").mkdir()
         (self.folder / "subprojects" / "memstair.wrap").write_text(
-            f"[wrap-git]\nurl = {TOP.as_uri()}\nrevision = HEAD\n[provide]\ndependency_names = memstair, memstair-traced\n")
+            f"[wrap-git]\nurl = {TOP.as_uri()}\nrevision = HEAD\n"
+            "[provide]\ndependency_names = memstair, memstair-traced\n")
         (self.folder / "meson.build").write_text(
             "project('mine', 'c', 'cpp')\nexecutable('mine', 'kernel.c', dependencies: dependency('memstair'))\n"
             "plain = executable('lookup', 'lookup.cpp', dependencies: dependency('memstair'))\n"

@@ -65,7 +65,8 @@ class Limits(support.Case):
     @support.needs("cc")
     @support.unsanitized
     def test_declared_work_gives_rates(self):
-        program = self.own_program('ms_add_parameter(ms_add(suite, "k", k, NULL, MS_EVEN_WORK), "bits", "32")', DECLARING)
+        program = self.own_program('ms_add_parameter(ms_add(suite, "k", k, NULL, MS_EVEN_WORK), "bits", "32")',
+                                   DECLARING)
         result = self.folder / "k.csv"
         table = call(program, "run", "k", "--sizes", "1,2", "--samples", 1, "-o", result).stdout
         rows = select(parse(result.read_text()), size=1)
@@ -85,7 +86,8 @@ class Limits(support.Case):
             self.assertEqual(self.limits(kernel("k", [(64 * MIB, 2, 36)], bits=bits)), [("compute", share, "near")])
 
     def test_sizes_with_one_bound_share_a_line(self):
-        text = self.sentences(kernel("k", [(MIB << 4 + doubling, rate, 1) for doubling, rate in enumerate((40, 16, 15, 14))]))
+        text = self.sentences(kernel("k", [(MIB << 4 + doubling, rate, 1) for doubling,
+                                           rate in enumerate((40, 16, 15, 14))]))
         self.assertIn("at 16M: L3, 80% of 50.0 GB/s from 32M: memory, 75% of 20.0 GB/s", text)
 
     def test_the_roof_fits_the_threads(self):
@@ -141,7 +143,8 @@ class Limits(support.Case):
         if not select(rows, metric="GFLOP/s"):
             self.skipTest("it needs fused multiply-adds")
         ops = {(line["kernel"], line["size"]): int(line["ops"]) for line in select(rows, metric="GFLOP/s")}
-        self.assertEqual([ops[f"flops/bits={bits}/width={width}", "4"] for bits in (64, 32) for width in ("scalar", 128)],
+        self.assertEqual([ops[f"flops/bits={bits}/width={width}", "4"] for bits in (64, 32)
+                          for width in ("scalar", 128)],
                          [32, 64, 32, 128])
         self.assertIn("one of 1,2,3", memstair("run", "flops", "--sizes", 7, status=2).stderr)
 
@@ -178,7 +181,8 @@ class Get(support.Case):
         rows = [line for line in parse(SURVEY.read_text()) if line["kernel"] != "line-size"]
         done = memstair("get", "line-bytes", "--machine", self.save("part.csv", rows), status=4)
         self.assertEqual((done.stdout, "could not tell" in done.stderr), ("", True))
-        self.assertEqual(memstair("get", "line-bytes", "l2-ways", "--machine", self.folder / "part.csv", status=4).stdout, "\n8\n")
+        self.assertEqual(memstair("get", "line-bytes", "l2-ways", "--machine", self.folder / "part.csv",
+                                  status=4).stdout, "\n8\n")
 
     @support.needs("cc")
     @support.unsanitized

@@ -282,7 +282,8 @@ class Traced(support.Case):
             call("cc", "-O1", "-fsanitize=address", "-DGAP=1", '-DLAST="threaded"', f"-I{TOP}/lib/include",
                  self.source(), library, f"-Wl,-rpath,{BUILD}/lib", "-lm", "-pthread", "-o", self.program)
             self.assertGreater(mean(parse(call(self.program, "run", "heap", "--sizes", "4K").stdout), metric="ns"), 0)
-            self.assertIn("heap-buffer-overflow", call(self.program, "run", "walk", "--sizes", "1252K", status=1).stderr)
+            self.assertIn("heap-buffer-overflow",
+                          call(self.program, "run", "walk", "--sizes", "1252K", status=1).stderr)
 
 
 support.main()

@@ -60,6 +60,11 @@ static int check_names(const struct cli *cli, const ms_report *machine)
 {
     for (size_t i = 0; i < cli->operand_count; i++) {
         struct suggestion name = {.word = cli->operands[i]};
+        if (strchr(name.word, '*'))
+            return ms__say(cli, EXIT_USAGE,
+                           "get: '%s' is a pattern; give what you want in place of the *, as "
+                           "'report --findings' names it",
+                           name.word);
         if (cli->suite->need_count > 0 && !kernels_for(cli->suite, &name) &&
             !(machine && find(machine, name.word)))
             return ms__say(cli, EXIT_USAGE,

@@ -126,8 +126,9 @@ void ms__write_choice(struct document *document, const struct results *results,
             add_figure(&table, row_for(&reports[i], criterion));
         ms__add_cell(&table, "%s", best);
     }
-    ms__document_say(document, "Pointer-heavy work wants a low latency at its size, and streaming "
-                               "work a high bandwidth from memory.");
+    ms__document_say(
+        document, "Pointer-heavy work wants a low latency at its size, and streaming "
+                  "work a high bandwidth from memory. The best must lead by more than runs vary.");
     ms__document_table(document, &table);
     for (size_t i = 0; !is_fleet(results) && i < results->count; i++) {
         struct phrase why = ms__run_disturbance(&results->runs[i]);

@@ -27,7 +27,7 @@ static void find_saturation(ms_report *report, const ms_curve *const *curves, si
     for (size_t i = 0; i < count; i++)
         enough = fmax(enough, SATURATED_SHARE * last_point(curves[i])->best);
     size_t first = 0;
-    while (last_point(curves[first])->best < enough)
+    while (first + 1 < count && last_point(curves[first])->best < enough)
         first++;
     double threads = curves[first]->threads, fewest = 1;
     if (curves[count - 1]->threads < LEAST_PLATEAU * threads) {

@@ -39,7 +39,7 @@ static void run_batch(ms_state *state, const struct multiply_add *loop, struct c
     union lanes expected;
     memset(chains->sums, 0, chains->count * sizeof *chains->sums);
     loop->run(chains, steps);
-    fill(&expected, chains->is_single, (double)(GAIN * TURNS_PER_STEP * steps));
+    fill(&expected, chains->is_single, (double)(steps * GAIN * TURNS_PER_STEP));
     for (size_t i = 0; i < chains->count; i++)
         if (memcmp(&chains->sums[i], &expected, bytes_used(loop, chains->is_single)) != 0)
             ms_fail(state, "chain %zu has a wrong sum", i);

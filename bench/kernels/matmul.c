@@ -152,6 +152,14 @@ MS_INLINE void jki_body(ms_state *state, void *arg, ms_trace *trace)
     accumulate(state, trace, false);
 }
 
+MS_INLINE void copy_columns(ms_trace *trace, struct matrices m, size_t first, size_t columns)
+{
+    for (size_t k = 0; k < m.order; k++)
+        for (size_t j = 0; j < columns; j++)
+            MS_STORE(trace, &m.panel[j * m.order + k],
+                     MS_LOAD(trace, &m.b[k * m.order + first + j]));
+}
+
 /* A step is one row of a block of c. The block's columns of b are copied before its first row. */
 MS_INLINE void blocked_body(ms_state *state, void *arg, ms_trace *trace)
 {
@@ -164,10 +172,8 @@ MS_INLINE void blocked_body(ms_state *state, void *arg, ms_trace *trace)
     for (uint64_t steps; (steps = ms_next(state)) != 0;)
         for (done += steps; steps > 0; steps--) {
             size_t columns = (size_t)smaller(BLOCK_COLUMNS, order - first);
-            for (size_t k = 0; row == 0 && k < order; k++)
-                for (size_t j = 0; j < columns; j++)
-                    MS_STORE(trace, &m.panel[j * order + k],
-                             MS_LOAD(trace, &m.b[k * order + first + j]));
+            if (row == 0)
+                copy_columns(trace, m, first, columns);
             for (size_t j = 0; j < columns; j++)
                 MS_STORE(trace, &m.c[row * order + first + j],
                          dot(trace, &m.a[row * order], &m.panel[j * order], order, 1));
@@ -175,7 +181,7 @@ MS_INLINE void blocked_body(ms_state *state, void *arg, ms_trace *trace)
             if (row == 0)
                 first = first + columns < order ? first + columns : 0;
         }
-    for (int n = 0; done > 0 && n < CELLS_CHECKED; n++) {
+    for (int n = 0; done > 0 && order > 0 && n < CELLS_CHECKED; n++) {
         uint64_t step = ms_random(state, smaller(done, blocks * order));
         uint64_t column = step / order * BLOCK_COLUMNS + ms_random(state, BLOCK_COLUMNS);
         check_cell(state, &m, (size_t)(step % order), (size_t)smaller(column, order - 1), order);

@@ -15,9 +15,9 @@ TARGET MS_INLINE void LOOP(body)(struct chains *chains, uint64_t steps, size_t c
 #pragma GCC unroll 24
     for (size_t i = 0; i < count; i++)
         sums[i] = *(vector *)&chains->sums[i];
-    for (; steps > 0; steps--)
+    for (; steps > 0; steps--) {
 #pragma GCC unroll 96
-        for (size_t i = 0; i < TURNS_PER_STEP * count; i++)
+        for (size_t i = 0; i < TURNS_PER_STEP * count; i++) {
             if (is_single)
                 __asm__ volatile(OF_SINGLES
                                  : "+" REGISTER(sums[i % count])
@@ -26,6 +26,8 @@ TARGET MS_INLINE void LOOP(body)(struct chains *chains, uint64_t steps, size_t c
                 __asm__ volatile(OF_DOUBLES
                                  : "+" REGISTER(sums[i % count])
                                  : REGISTER(left), REGISTER(right));
+        }
+    }
 #pragma GCC unroll 24
     for (size_t i = 0; i < count; i++)
         *(vector *)&chains->sums[i] = sums[i];

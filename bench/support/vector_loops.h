@@ -201,9 +201,10 @@ TARGET static void PATH(multiply_panel)(const struct matrices *matrices, size_t 
 TARGET static void *PATH(copy)(void *target, const void *source, size_t bytes)
 {
     typedef char vector __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+    enum { STEP = 4 * VECTOR_BYTES };
     char *to = target;
     const char *from = source, *end = from + bytes;
-    for (; end - from >= 4 * VECTOR_BYTES; from += 4 * VECTOR_BYTES, to += 4 * VECTOR_BYTES) {
+    for (; end - from >= STEP; from += STEP, to += STEP) {
         vector values[4];
 #pragma GCC unroll 4
         for (size_t i = 0; i < 4; i++)

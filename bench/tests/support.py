@@ -192,7 +192,7 @@ def main():
     suites = unittest.defaultTestLoader.loadTestsFromModule(sys.modules["__main__"])
     tests = [test for suite in suites for test in suite]
     print(f"1..{len(tests)}")
-    failed = False
+    failed = not tests
     for number, test in enumerate(tests, 1):
         result = unittest.TestResult()
         test.run(result)

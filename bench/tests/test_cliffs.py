@@ -4,8 +4,8 @@ import platform
 import unittest
 
 import support
+from made_up import K, M, curve, text_of
 from support import facts, findings, measure, memstair, select
-from test_findings import K, M, curve, text_of
 
 CLOCK = curve("add-chain", [M], lambda size: 0.25)
 has_kernels = unittest.skipUnless(platform.machine() in ("x86_64", "aarch64"), "it needs unaligned accesses")
@@ -111,5 +111,4 @@ class Running(support.Case):
             self.assertEqual("Store Bypass" in memstair("report", "-", input=text).stdout, is_told)
 
 
-if __name__ == "__main__":
-    support.main()
+support.main()

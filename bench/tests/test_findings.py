@@ -4,21 +4,10 @@ import math
 import statistics
 
 import support
+from made_up import K, M, curve, text_of
 from support import FIXTURE, findings, memstair, survey
 
-K, M = 1 << 10, 1 << 20
 GRID = [power + power * i // 4 for power in (1 << n for n in range(12, 29)) for i in range(4)]
-
-
-def curve(kernel, sizes, best, metric="ns", threads=1, pages="small", ops=lambda size: "", median=None):
-    """Unless told otherwise, a neighbour makes the median a fifth worse than the best sample."""
-    lines = ""
-    for size in sizes:
-        value = best(size)
-        typical = median(size) if median else value / 1.2 if metric == "GB/s" else value * 1.2
-        lines += (f"{kernel},{size},{threads},{pages},{metric},{ops(size)},{typical},{typical},"
-                  f"{min(value, typical)},{max(value, typical)}\n")
-    return lines
 
 
 def steps(*pairs, beyond):
@@ -40,10 +29,6 @@ def around(value, points=1):
     """The range of a figure from so many points of curve(). Each may be off by 5% and by its median's gap."""
     margin = math.exp(math.sqrt(points) * (0.05 + math.log(1.2)))
     return value / margin, value, value * margin
-
-
-def text_of(*curves):
-    return "kernel,size,threads,pages,metric,ops,mean,median,min,max\n" + "".join(curves)
 
 
 class Findings(support.Case):

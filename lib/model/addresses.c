@@ -86,7 +86,7 @@ static uint64_t free_heap(void)
     void *volatile block = malloc(PROBE_BYTES);
     uint64_t address = (uintptr_t)block;
     free(block);
-    return address;
+    return address; /* NOLINT(clang-analyzer-unix.Malloc): only the number is used */
 }
 
 static struct filler *add_filler(struct filler *next, size_t bytes)

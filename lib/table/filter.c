@@ -183,7 +183,7 @@ static bool add_side(struct results *results, const struct run *whole, const cha
 
 bool ms__results_split(struct results *results, const char *between, struct error *error)
 {
-    struct chosen_kernel kernels[MAX_BETWEEN];
+    struct chosen_kernel kernels[MAX_BETWEEN] = {0};
     size_t count = 0, whole_count = results->count;
     if (!strchr(between, ','))
         return REFUSE(error, "--between: '%s' is not two kernels or more, as in A,B", between);

@@ -16,11 +16,11 @@ static size_t kernel_number(const struct setup *setup)
 
 /*
  * A kernel that runs on both sizes of page gives the two sides of a ratio, so they take turns. It
- * goes first, while little memory has been faulted in that the turns would push out.
+ * goes between those on small pages and those on huge, so as not to push their memory out.
  */
 static unsigned kind_of(const struct setup *setup, const bool takes_turns[MAX_KERNELS])
 {
-    unsigned pages = takes_turns[kernel_number(setup)] ? 0 : setup->wants_huge ? 2 : 1;
+    unsigned pages = takes_turns[kernel_number(setup)] ? 1 : setup->wants_huge ? 2 : 0;
     return 2 * pages + (setup->threads > 1);
 }
 

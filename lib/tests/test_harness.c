@@ -109,8 +109,8 @@ static void every_point_gets_its_samples_in_several_rounds(void)
         unsigned flags = suite.kernels[0].flags = suite.kernels[1].flags =
             (unsigned[]){0, MS_EVEN_WORK, MS_EVEN_WORK | MS_WARMS_ITSELF}[test_random(3)];
         ms__schedule(&job);
-        CHECK(job.sweep_count < 5 ||
-              (sweeps[4]->first_large_round == 0 && sweeps[1]->first_large_round > 0));
+        CHECK(job.sweep_count < 5 || (sweeps[1]->first_large_round < sweeps[4]->first_large_round &&
+                                      sweeps[4]->first_large_round < sweeps[2]->first_large_round));
         const struct sweep *sweep = sweeps[test_random(job.sweep_count)];
         const struct point *point = &sweep->points[test_random(2)];
         unsigned total = 0, rounds = 0;

@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* For the survey's curves that no finding reads. */
-#define SPARSE "4K,16K,64K,256K,1M,4M,16M,64M"
+#define SPARSE "16K,256K,4M,64M"
 
 struct array {
     uint32_t *values;

@@ -16,17 +16,20 @@ struct variant {
     const char *survey_sizes;
 };
 
-/* The table of levels needs a few sizes in each cache. The other curves need only their shapes. */
+/*
+ * The table of levels needs a few sizes in each cache, and the other curves only their shapes. The
+ * last read stands alone as a finding, so it must be too large for any of it to be still cached.
+ */
 #define EACH_LEVEL "8K..256M/1,320M,320M..4xLLC/1"
 
 static struct variant variants[] = {
-    {"bandwidth-read", "vector loads", LOOP_READ, 1, EACH_LEVEL},
+    {"bandwidth-read", "vector loads", LOOP_READ, 1, "8K..512M/1,512M..4xLLC/1"},
     {"bandwidth-write", "vector stores", LOOP_WRITE, 0, EACH_LEVEL},
     {"bandwidth-copy", "a = b, counting reads and writes", LOOP_COPY, 1, EACH_LEVEL},
-    {"bandwidth-triad", "a = b + s * c", LOOP_TRIAD, 2, "16K,64K,256K,1M,4M,16M,64M,256M,4xLLC"},
+    {"bandwidth-triad", "a = b + s * c", LOOP_TRIAD, 2, "16K,256K,4M,256M,4xLLC"},
 #if HAS_NON_TEMPORAL_STORES
     {"bandwidth-write-nt", "write, with non-temporal stores", LOOP_WRITE_NT, 0,
-     "16K,1M,16M,256M,4xLLC"},
+     "16K,4M,256M,4xLLC"},
     {"bandwidth-copy-nt", "copy, with non-temporal stores", LOOP_COPY_NT, 1, ""},
     {"bandwidth-triad-nt", "triad, with non-temporal stores", LOOP_TRIAD_NT, 2, ""},
 #endif
@@ -258,7 +261,7 @@ void add_bandwidth(ms_suite *suite)
         ms_set(kernel, MS_SURVEY_SIZES, variant->survey_sizes);
         if (variant->loop != LOOP_READ)
             continue;
-        ms_set(kernel, MS_SURVEY_THREADED_SIZES, "16K,64K,256K,1M,4M,16M..128M/1,128M..2xLLC/1");
+        ms_set(kernel, MS_SURVEY_THREADED_SIZES, "16K,256K,1M,4M,32M,128M,128M..2xLLC/1");
         ms_add_to_survey(kernel, "node=all/cpu=nodes", "128M,4xLLC");
     }
     ms_add_figure(suite,

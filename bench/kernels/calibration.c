@@ -146,7 +146,7 @@ void add_calibration(ms_suite *suite)
     ms_kernel *kernel = add(suite, "busy-loop", busy_loop, "iteration", "4..1M/1");
     ms_set(kernel, MS_ABOUT, "a countdown of two instructions");
     ms_set(kernel, MS_SIZE_MEANS, "iterations");
-    ms_set(kernel, MS_SURVEY_SIZES, "4..512/1,4K,64K,1M");
+    ms_set(kernel, MS_SURVEY_SIZES, "4..512/1,1M");
 #ifndef BUSY_LOOP_IS_PORTABLE
     /* Interrupts add up to 1% to exact counts. */
     ms_expect(kernel, "instructions", "1M", 2, 0.99, 1.01);

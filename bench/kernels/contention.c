@@ -118,7 +118,7 @@ void add_contention(ms_suite *suite)
     ms_set(kernel, MS_SIZE_MEANS, "bytes apart");
     ms_set(kernel, MS_PER, "update");
     ms_set(kernel, MS_SIZES, "8,16,32,48,56,64,96,120,128,256");
-    ms_set(kernel, MS_SURVEY_SIZES, "8,32,56,64,120,128,256");
+    ms_set(kernel, MS_SURVEY_SIZES, "8,56,64,120,128,256");
     ms_set(kernel, MS_THREADS, "2");
 
     ms_add_figure(suite, &(ms_figure){

@@ -294,14 +294,14 @@ static ms_kernel *add(ms_suite *suite, const char *name, ms_kernel_fn *function,
 void add_matmul(ms_suite *suite)
 {
     /* Loops that have no cliffs need few orders. */
-    const char *smooth = "32,128,256,512,1024";
+    const char *smooth = "32,128,256,1024";
     ms_kernel *naive =
         add(suite, "matmul", matmul_ijk, "i-j-k", "naive int32 multiply, in i-j-k order",
             "32,64,96,120,128,136,192,250,256,264,384,500,512,520,768,1000,1024,1040");
     ms_expect(naive, "L1-dcache-loads", "32", 2, 0.9, 1.25);
     add(suite, "matmul-ikj", matmul_ikj, "i-k-j", "the same, along rows only", smooth);
     add(suite, "matmul-jki", matmul_jki, "j-k-i", "the same, down columns only",
-        "32,64,120,128,250,256,500,512,1000,1024");
+        "32,64,120,128,250,256,500,512,1024");
     add(suite, "matmul-blocked", matmul_blocked, "tiled, scalar",
         "the same, blocked but not vectorised", smooth);
     add(suite, "matmul-tiled", matmul_tiled, "tiled, vectors", "the same, blocked and vectorised",

@@ -35,9 +35,11 @@ static void atomic_add(ms_state *state, void *arg)
     enum { GAP = 256 / sizeof(atomic_uint), MOST_LINES = MS_SHARED_BYTES / 256 };
     uint64_t lines = ms_size(state), at = 0;
     atomic_uint *counters = ms_shared(state);
-    if (lines > MOST_LINES)
+    if (lines > MOST_LINES) {
         ms_fail(state, "the size is the number of lines, and must be at most %d", MOST_LINES);
-    if (!counters || lines > MOST_LINES)
+        return;
+    }
+    if (!counters)
         return;
     unsigned done = 0, total = 0;
     for (uint64_t steps; (steps = ms_next(state)) != 0;)

@@ -62,6 +62,12 @@ class Limits(support.Case):
     def sentences(self, rows):
         return " ".join(self.report(rows).split())
 
+    def test_a_roof_that_is_not_known_is_not_ruled_out(self):
+        keys = row("", "", "size-means:k", "", threads="", note="keys", source="fact", footprint="")
+        said = self.sentences([{**each, "bytes": 0} for each in kernel("k", [(MIB, 20, 2)])] + [keys])
+        self.assertIn("no roof: its footprint is not known", said)
+        self.assertNotIn("neither", said)
+
     @support.needs("cc")
     @support.unsanitized
     def test_declared_work_gives_rates(self):

@@ -101,6 +101,28 @@ static void threaded(ms_state *state, void *arg)
             pthread_join(thread, NULL);
         }
 }
+static void registers(ms_state *state, void *arg)
+{
+    for (uint64_t steps; (steps = ms_next(state)) != 0; *(volatile char *)arg = 1)
+        while (steps--)
+            __asm__ volatile("");
+}
+static void *build_at_second_try(ms_state *state, void *arg)
+{
+    static int tries;
+    char *memory = build(state, arg);
+    if ((*memory = tries++ > 0) == 0)
+        ms_skip(state, "not yet");
+    return memory;
+}
+static void reluctant(ms_state *state, void *arg)
+{
+    char *memory = ms_fixture(state, build_at_second_try, release);
+    if (memory && !*memory && arg)
+        ms_fail(state, "half built");
+    if (memory)
+        sweep(state, memory, ms_size(state), 64);
+}
 int main(int argc, char **argv)
 {
     char of_main[30000] = {0};
@@ -110,6 +132,8 @@ int main(int argc, char **argv)
     ms_add(suite, "others", others, of_main, MS_EVEN_WORK);
     ms_add(suite, "blocks", blocks, NULL, MS_EVEN_WORK);
     ms_add(suite, "walk", walk, NULL, MS_EVEN_WORK);
+    ms_add(suite, "registers", registers, global, MS_EVEN_WORK);
+    ms_add(suite, "reluctant", reluctant, global, MS_EVEN_WORK);
     ms_add(suite, LAST, threaded, of_main, MS_EVEN_WORK);
     return ms_main(suite, argc, argv);
 }"""
@@ -253,6 +277,14 @@ class Traced(support.Case):
         done = call(self.program, "run", "heap", "--sizes", "4K,8K,16K", "-e", "ns", "--threads", threads,
                     env={**os.environ, "LOG": ""})
         self.assertEqual(done.stderr.split("own:")[0].split(), ["built"] * 3 * threads + ["released"] * 3 * threads)
+
+    def test_a_fixture_whose_builder_gave_up_is_built_again(self):
+        rows = parse(call(self.program, "run", "reluctant", "--sizes", "4K", "-e", "ns").stdout)
+        self.assertEqual(one(rows, metric="ns")["status"], "ok")
+
+    def test_a_loop_that_hardly_touches_memory_is_not_modelled_for_ever(self):
+        done = call(self.program, "run", "registers", "--sizes", "4K", *CACHES)
+        self.assertIn("hardly any traced access", done.stdout)
 
     def test_a_survey_gives_any_program_its_caches(self):
         survey = TOP / "results" / "amd-epyc-zen3-vm.csv"

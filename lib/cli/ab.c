@@ -270,6 +270,8 @@ static int deliver(const struct cli *cli, const struct settings *settings, bool 
     ms__warn_of_differences(cli, &trial->results);
     if (!has_failed)
         ms__open_with_gate(&document, &trial->gate, "points", REMEDY);
+    else if (cli->format == &ms__markdown)
+        ms__document_say(&document, "The trial failed part of the way, so this is no verdict.");
     if (is_for_scripts(cli))
         ms__write_trial_rows(&document, trial);
     else

@@ -32,7 +32,10 @@ static void add_line(struct audit *audit, const struct expectation *expectation,
         ms__add_cell(table, "%" PRIu64, size);
     else
         ms__add_cell(table, "%s", ms__size_text((double)size).text);
-    ms__add_cell(table, "%s", ms__number_text(check.expected).text);
+    if (is_for_scripts(audit->cli))
+        ms__add_number(table, check.expected);
+    else
+        ms__add_cell(table, "%s", ms__number_text(check.expected).text);
     if (check.verdict == CHECK_NOT_MADE)
         ms__add_cell(table, "%s", "");
     else

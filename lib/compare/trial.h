@@ -9,7 +9,7 @@
 #include "compare/gate.h"
 #include "compare/sign_test.h"
 
-/* A start is judged by both. The best sample has the least noise, but hides work in bursts. */
+/* A kernel is judged by both. The best sample has the least noise, but hides work in bursts. */
 enum statistic { STATISTIC_TOTAL, STATISTIC_BEST, STATISTICS };
 
 struct trial_point {

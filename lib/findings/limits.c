@@ -185,8 +185,13 @@ bool ms__declares_work(const struct run *run)
 static struct limit nearest_roof(const ms_report *machine, const struct run *run,
                                  const struct row *point)
 {
-    struct limit bandwidth = against_roof(machine, rate_at(run, point, "GB/s")),
-                 compute = against_roof(machine, rate_at(run, point, "GFLOP/s"));
+    const struct row *traffic = rate_at(run, point, "GB/s"),
+                     *flops = rate_at(run, point, "GFLOP/s");
+    struct limit bandwidth = against_roof(machine, traffic), compute = against_roof(machine, flops);
+    /* Far from the one roof that is known, the kernel may well be at the other. */
+    if (((traffic && !bandwidth.row) || (flops && !compute.row)) &&
+        fmax(bandwidth.share, compute.share) < LEAST_NEAR_SHARE)
+        return (struct limit){.share = NAN};
     return !bandwidth.row || compute.share > bandwidth.share ? compute : bandwidth;
 }
 

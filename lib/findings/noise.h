@@ -7,7 +7,7 @@
 /* The fact of a run whose rounds were separate starts of its program. It says how many. */
 #define STARTS_FACT "starts"
 
-/* Why the run looks disturbed, as in "other programs took 45% of the CPU time"; or "". */
+/* Why the run looks disturbed, as in "others took 45% of the machine's CPU time"; or "". */
 struct phrase ms__run_disturbance(const struct run *run);
 
 enum sharing {

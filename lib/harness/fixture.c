@@ -2,8 +2,12 @@
 
 #include "harness/state.h"
 
-/* The rest of the memory is for the points still to come, which may be larger. */
-#define MOST_SHARE_KEPT 0.25
+static void release_one(struct fixture *fixture)
+{
+    if (fixture->built && fixture->release)
+        fixture->release(fixture->built);
+    *fixture = (struct fixture){0};
+}
 
 void *ms_fixture(ms_state *state, ms_build_fn *build, ms_release_fn *release)
 {
@@ -15,25 +19,28 @@ void *ms_fixture(ms_state *state, ms_build_fn *build, ms_release_fn *release)
         *fixture = (struct fixture){build(state, state->point->setup->kernel->arg), release, true};
     if (!fixture->built)
         ms_fail(state, "its fixture could not be built");
-    return *state->failure.text ? NULL : fixture->built;
+    /* A builder that gave up may have left it half built. */
+    if (*state->failure.text)
+        release_one(fixture);
+    return fixture->built;
 }
 
 void ms__fixtures_trim(const struct harness *harness, struct point *point)
 {
-    if (!point->fixtures->is_new)
+    bool has_new = false;
+    for (unsigned thread = 0; thread < point->setup->threads; thread++) {
+        has_new |= point->fixtures[thread].is_new;
+        point->fixtures[thread].is_new = false;
+    }
+    if (!has_new)
         return;
-    point->fixtures->is_new = false;
     double left_bytes = (double)ms__memory_available(harness->method.root).bytes;
-    if (left_bytes < (1 - MOST_SHARE_KEPT) * (double)harness->arenas.limit.bytes)
+    if (left_bytes < SHARE_LEFT_BY_FIXTURES * (double)harness->arenas.limit.bytes)
         ms__fixtures_release(point);
 }
 
 void ms__fixtures_release(struct point *point)
 {
-    for (unsigned thread = 0; point->fixtures && thread < point->setup->threads; thread++) {
-        struct fixture *fixture = &point->fixtures[thread];
-        if (fixture->built && fixture->release)
-            fixture->release(fixture->built);
-        *fixture = (struct fixture){0};
-    }
+    for (unsigned thread = 0; point->fixtures && thread < point->setup->threads; thread++)
+        release_one(&point->fixtures[thread]);
 }

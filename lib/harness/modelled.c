@@ -190,8 +190,9 @@ static uint64_t next_chunk(ms_state *state)
     driver->done.lines = model->lines_touched;
     if (model->touched.is_out_of_memory || model->reuse.stamps.is_out_of_memory)
         ms_skip(state, "the model ran out of memory");
-    if (driver->done.accesses == 0 && driver->done.steps >= CHUNK_ACCESSES)
-        ms_skip(state, "the kernel made no traced access");
+    if (driver->done.accesses < driver->done.steps / CHUNK_ACCESSES)
+        ms_skip(state, "the kernel made %s traced access",
+                driver->done.accesses > 0 ? "hardly any" : "no");
     if (*state->harness->method.stop || state->declined)
         return 0;
     driver->chunk_steps = driver->done.accesses > 0 ? advance(driver) : driver->done.steps;

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <stdlib.h>
 
 struct worker {
@@ -26,15 +27,18 @@ static void *serve(void *argument)
 {
     struct worker *worker = argument;
     struct meter meter = {0};
-    struct error
-        ignored; /* work that needs its CPU pins the thread again, and says if that fails */
+    struct error ignored; /* a team pins its members again, and says if that fails */
     int last_cpu = -1;
+    /* The thread that has started a child waits for this signal. */
+    sigset_t ending;
+    sigemptyset(&ending);
+    sigaddset(&ending, SIGCHLD);
+    pthread_sigmask(SIG_BLOCK, &ending, NULL);
     for (wait_for(&worker->begun); worker->work; wait_for(&worker->begun)) {
+        ms__cpus_pin(&worker->cpu, 1, &ignored);
         /* Another kind of core has other events. */
-        if (worker->cpu != last_cpu) {
+        if (worker->cpu != last_cpu)
             ms__meter_close(&meter);
-            ms__cpus_pin(&worker->cpu, 1, &ignored);
-        }
         last_cpu = worker->cpu;
         worker->work(worker->context, &meter);
         ms__meter_rest(&meter, worker->all->count);

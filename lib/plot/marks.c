@@ -46,20 +46,22 @@ static double size_at_footprint(struct curve curve, double bytes)
 static bool place_by_footprint(const struct figure *figure, struct mark *mark)
 {
     double least = NAN, most = NAN;
+    bool is_crossed = false;
     for (size_t i = 0; i < figure->line_count; i++) {
         struct curve curve = figure->lines[i].curve;
         double size = size_at_footprint(curve, mark->position);
         /* A line that ends before the cache is full, or starts after, must not say otherwise. */
-        bool starts_after = (double)curve.rows->bytes > mark->position;
+        bool starts_after = (double)curve.rows->bytes / curve.rows->key.threads > mark->position;
         if (isnan(size) && starts_after)
             least = fmin(least, (double)curve.rows->key.size);
         else if (isnan(size))
             most = fmax(most, (double)curve.rows[curve.count - 1].key.size);
+        is_crossed |= !isnan(size);
         least = fmin(least, size);
         most = fmax(most, size);
     }
     mark->position = most;
-    return most <= MOST_DISAGREEMENT * least;
+    return is_crossed && most <= MOST_DISAGREEMENT * least;
 }
 
 size_t ms__figure_marks(const struct figure *figure, struct mark marks[MAX_MARKS])

@@ -93,6 +93,13 @@ static bool make_visit(const struct runner *runner, const struct sweep *sweep, s
     return true;
 }
 
+static void release_fixtures(const struct job *job)
+{
+    for (size_t i = 0; i < job->sweep_count; i++)
+        for (size_t at = 0; at < job->sweeps[i]->point_count; at++)
+            ms__fixtures_release(&job->sweeps[i]->points[at]);
+}
+
 /* If the memory cannot be had after all, the largest points are left out until it can. */
 static void reserve(const struct runner *runner, struct sweep *sweep)
 {
@@ -110,6 +117,9 @@ static void reserve(const struct runner *runner, struct sweep *sweep)
             largest = !largest || total_bytes(point) > total_bytes(largest) ? point : largest;
         }
         struct error cause;
+        double room = SHARE_LEFT_BY_FIXTURES * (double)runner->job->harness.arenas.limit.bytes;
+        if (largest && (double)total_bytes(largest) > room)
+            release_fixtures(runner->job);
         if (!largest || ms__place_memory(&runner->job->harness, most, &cause))
             return;
         ms__outcome_set(&largest->outcome, STATUS_SKIPPED, NULL, "%s", cause.text);
@@ -147,7 +157,10 @@ static bool run_sweep(struct runner *runner, struct sweep *sweep, struct error *
             return false;
         }
         /* A visit that was declined may have left its buffers half built. */
-        visit.previous_size = visit.point->was_declined ? 0 : MAX(visit.point->size, 1);
+        bool was_declined = runner->stage == STAGE_MODEL
+                                ? visit.point->modelled.outcome.status != STATUS_OK
+                                : visit.point->was_declined;
+        visit.previous_size = was_declined ? 0 : MAX(visit.point->size, 1);
         if (was_expected)
             count_visit(runner, sweep, visit.point, now_ns() - start_ns);
     }
@@ -216,9 +229,7 @@ bool ms__job_run(struct job *job, struct error *error)
             ok = ms__model_measured_caches(job, error);
         ok = ok && run_stage(&runner, error);
     }
-    for (size_t i = 0; i < job->sweep_count; i++)
-        for (size_t at = 0; at < job->sweeps[i]->point_count; at++)
-            ms__fixtures_release(&job->sweeps[i]->points[at]);
+    release_fixtures(job);
     ms__arenas_release(&job->harness.arenas);
     job->other_load = ms__other_load(before);
     job->is_complete = ok && !*job->request.method.stop;

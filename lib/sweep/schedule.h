@@ -1,7 +1,7 @@
 /*
- * Which points are sampled in which round. A small point takes part in every round, or in every
- * other one of a survey. A large one, or one with a fixture, costs more to set up or to warm than
- * to measure, so it takes part in three.
+ * Which points are sampled in which round. A small point of even work takes part in every round, or
+ * in a survey mostly in every other one. The rest cost more to set up or to warm than to measure,
+ * so they take part in three.
  */
 #pragma once
 

@@ -66,11 +66,11 @@ class Simulated(support.Case):
 
     def test_the_report_sets_counted_beside_modelled(self):
         for pmu, codes in CODES.items():
-            report = on(pmu, "report", survey(pmu)[0]).stdout
+            report = " ".join(on(pmu, "report", survey(pmu)[0]).stdout.split())
             last = r"[\d.]+" if codes[2] else "-"
             for kind in ("linear", "random", "matmul"):
                 self.assertRegex(report, rf"{kind} miss/load +L1 [\d.]+, L2 [\d.]+, LLC {last} at "
-                                         r"\w+; model [\d.]+, [\d.]+, [\d.]+\n")
+                                         r"\w+; model [\d.]+, [\d.]+, [\d.]+ ")
         found = parse(memstair("report", "--findings", survey("sapphire-rapids")[0]).stdout)
         for name, expected in (("read-linear-l2", 0.0625), ("read-random-l1d", 0.53)):
             for suffix in ("-misses", "-misses-modelled"):

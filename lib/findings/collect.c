@@ -44,7 +44,7 @@ static const ms_curve *lend(ms_report *report, struct curve curve)
         const struct row *row = &curve.rows[i];
         double size = (double)row->key.size;
         lent->points[i] = (ms_point){size, row->ops, ms__row_typical(row), ms__row_best(row),
-                                     keep(report, ms__size_text(size).text)};
+                                     keep(report, ms__exact_size_text(row->key.size).text)};
     }
     report->lent = lent;
     return &lent->curve;

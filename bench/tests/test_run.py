@@ -232,7 +232,7 @@ class Run(support.Case):
         rows = parse(done.stdout)
         self.assertEqual(done.returncode, 3 if select(rows, verdict="mismatch") else 0)
         self.assertEqual({(row["kernel"], row["event"]): float(row["expected"]) for row in rows
-                          if row["expected"] != "1.00" and row["event"] != "task-clock"},
+                          if row["expected"] != "1" and row["event"] != "task-clock"},
                          {("busy-loop", "instructions"): 2, ("read-random", "L1-dcache-loads"): 2,
                           ("matmul", "L1-dcache-loads"): 2, ("branch-pattern", "branch-misses"): 0.5})
         for row in select(rows, verdict="not checked"):

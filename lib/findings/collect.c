@@ -43,8 +43,10 @@ static const ms_curve *lend(ms_report *report, struct curve curve)
     for (size_t i = 0; i < curve.count; i++) {
         const struct row *row = &curve.rows[i];
         double size = (double)row->key.size;
+        struct word text =
+            row->key.size % 1024 == 0 ? ms__size_text(size) : ms__exact_size_text(row->key.size);
         lent->points[i] = (ms_point){size, row->ops, ms__row_typical(row), ms__row_best(row),
-                                     keep(report, ms__exact_size_text(row->key.size).text)};
+                                     keep(report, text.text)};
     }
     report->lent = lent;
     return &lent->curve;

@@ -80,12 +80,12 @@ static void find_threaded_reads(ms_report *report)
                found_value(report, name, "GB/s", ms_best(report, point)), i > 0 ? "" : " GB/s",
                curves[i]->threads);
     }
-    if (reach_memory)
+    if (reach_memory) {
         ms_say(report, " threads, from memory");
-    else
-        ms_say(report, " threads, over %s each", point_at(curves[0], size)->size_text);
-    if (reach_memory)
         find_saturation(report, curves, count);
+    } else {
+        ms_say(report, " threads, over %s each", point_at(curves[0], size)->size_text);
+    }
 }
 
 void add_threaded_reads(ms_suite *suite)

@@ -53,9 +53,8 @@ static bool choose_cpus(struct commands *commands, struct ids *others, struct er
     struct ids allowed, claimed;
     if (!ms__cpus_allowed(&allowed, error))
         return false;
-    if (list && !ms__ids_parse(list, &commands->cpus))
-        return REFUSE(error, "--cpu: '%s' is not a list of CPUs below %d, such as 2 or 0,4-7", list,
-                      MAX_IDS);
+    if (list && !ms__cpus_parse(list, &commands->cpus, error))
+        return false;
     if (!list && commands->beside)
         commands->cpus.values[commands->cpus.count++] = ms__cpus_biggest("", &allowed);
     claimed = allowed;

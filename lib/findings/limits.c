@@ -2,6 +2,7 @@
 
 #include "findings/matrix_curves.h"
 #include "findings/recorded.h"
+#include "model/geometry.h"
 #include "table/note.h"
 
 #include <limits.h>
@@ -14,8 +15,6 @@
 #define LEAST_NEAR_SHARE 0.4
 /* A kernel that keeps this much of its speed when it outgrows a cache is not held back by that. */
 #define UNHINDERED_SHARE 0.8
-
-enum { PRIVATE_LEVELS = 2 };
 
 bool ms__is_roof(const ms_report *machine, const struct row *row)
 {
@@ -160,18 +159,11 @@ static struct limit against_roof(const ms_report *machine, const struct row *row
                           .share = rate_of(machine, row) / roof};
 }
 
-static const struct row *rate_at(const struct run *run, const struct row *point, const char *metric)
-{
-    struct row like = *point;
-    like.metric = ms__metric_named(metric);
-    return ms__run_row(run, &like);
-}
-
 bool ms__has_limits(const struct run *run, struct curve curve)
 {
     const struct row *row = curve.rows;
     return ms__metric_is(row->metric, "GB/s") ||
-           (ms__metric_is(row->metric, "GFLOP/s") && !rate_at(run, row, "GB/s"));
+           (ms__metric_is(row->metric, "GFLOP/s") && !ms__run_row_of(run, row, "GB/s"));
 }
 
 bool ms__declares_work(const struct run *run)
@@ -185,8 +177,8 @@ bool ms__declares_work(const struct run *run)
 static struct limit nearest_roof(const ms_report *machine, const struct run *run,
                                  const struct row *point)
 {
-    const struct row *traffic = rate_at(run, point, "GB/s"),
-                     *flops = rate_at(run, point, "GFLOP/s");
+    const struct row *traffic = ms__run_row_of(run, point, "GB/s"),
+                     *flops = ms__run_row_of(run, point, "GFLOP/s");
     struct limit bandwidth = against_roof(machine, traffic), compute = against_roof(machine, flops);
     /* Far from the one roof that is known, the kernel may well be at the other. */
     if (((traffic && !bandwidth.row) || (flops && !compute.row)) &&

@@ -1,18 +1,16 @@
 #include "findings/modelled_misses.h"
 
 #include "base/array.h"
+#include "model/model.h"
 
 #include <math.h>
-
-enum { LEAST_CACHE_BYTES = 4096 };
 
 static const struct row *modelled_row(const struct run *run, const struct row *point,
                                       const char *metric)
 {
     struct row like = *point;
-    like.metric = ms__metric_named(metric);
     like.source = SOURCE_MODEL;
-    return ms__run_row(run, &like);
+    return ms__run_row_of(run, &like, metric);
 }
 
 double ms__modelled_count(const struct run *run, const struct row *point, const char *metric)
@@ -32,14 +30,14 @@ double ms__modelled_misses(const struct run *run, const struct row *point, const
 bool ms__starts_reuse(struct curve curve)
 {
     return curve.rows->source == SOURCE_MODEL &&
-           ms__metric_cache_bytes(curve.rows->metric) == LEAST_CACHE_BYTES;
+           ms__metric_cache_bytes(curve.rows->metric) == LEAST_REUSE_BYTES;
 }
 
 struct curve ms__reuse_curve(const struct run *run, const struct row *point,
                              struct row rows[MAX_CACHE_SIZES])
 {
     size_t count = 0;
-    for (uint64_t bytes = LEAST_CACHE_BYTES; count < MAX_CACHE_SIZES; bytes *= 2) {
+    for (uint64_t bytes = LEAST_REUSE_BYTES; count < MAX_CACHE_SIZES; bytes *= 2) {
         struct word metric;
         FORMAT(metric.text, REUSE_METRIC "%s", ms__size_text((double)bytes).text);
         const struct row *row = modelled_row(run, point, metric.text);

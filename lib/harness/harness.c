@@ -15,9 +15,8 @@ static bool choose_cpus(struct harness *harness, struct error *error)
     if (!ms__cpus_allowed(&harness->host_mask, error))
         return false;
     harness->cpus = harness->allowed = harness->host_mask;
-    if (list && !ms__ids_parse(list, &harness->cpus))
-        return REFUSE(error, "--cpu: '%s' is not a list of CPUs below %d, such as 2 or 0,4-7", list,
-                      MAX_IDS);
+    if (list && !ms__cpus_parse(list, &harness->cpus, error))
+        return false;
     for (size_t i = 0; i < harness->cpus.count; i++)
         if (!ms__cpus_claim(&harness->allowed, harness->cpus.values[i], error))
             return false;

@@ -31,6 +31,13 @@ static bool confine(pid_t thread, const uint16_t *cpus, size_t count)
     return sched_setaffinity(thread, sizeof set, set) == 0;
 }
 
+bool ms__cpus_parse(const char *list, struct ids *cpus, struct error *error)
+{
+    return ms__ids_parse(list, cpus) ||
+           REFUSE(error, "--cpu: '%s' is not a list of CPUs below %d, such as 2 or 0,4-7", list,
+                  MAX_IDS);
+}
+
 bool ms__cpus_pin(const uint16_t *cpus, size_t count, struct error *error)
 {
     return confine(0, cpus, count) ||

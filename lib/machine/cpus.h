@@ -8,6 +8,9 @@
 /* The calling thread's affinity mask, ascending. */
 bool ms__cpus_allowed(struct ids *cpus, struct error *error);
 
+/* Reads the list of --cpu. */
+bool ms__cpus_parse(const char *list, struct ids *cpus, struct error *error);
+
 /* Confines the calling thread to `count` CPUs. */
 bool ms__cpus_pin(const uint16_t *cpus, size_t count, struct error *error);
 

@@ -60,9 +60,7 @@ static double x_of(const struct figure *figure, const struct row *row)
 
 static double metric_of_point(const struct run *run, const struct row *row, const char *metric)
 {
-    struct row like = *row;
-    like.metric.name = metric;
-    const struct row *found = ms__run_row(run, &like);
+    const struct row *found = ms__run_row_of(run, row, metric);
     return found ? ms__row_typical(found) : NAN;
 }
 

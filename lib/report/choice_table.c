@@ -4,7 +4,6 @@
 #include "base/stats.h"
 #include "compare/ratio.h"
 #include "findings/limits.h"
-#include "findings/noise.h"
 #include "report/machine_tables.h"
 
 #include <math.h>
@@ -130,9 +129,5 @@ void ms__write_choice(struct document *document, const struct results *results,
         document, "Pointer-heavy work wants a low latency at its size, and streaming "
                   "work a high bandwidth from memory. The best must lead by more than runs vary.");
     ms__document_table(document, &table);
-    for (size_t i = 0; !is_fleet(results) && i < results->count; i++) {
-        struct phrase why = ms__run_disturbance(&results->runs[i]);
-        if (*why.text)
-            ms__document_say(document, "%s was disturbed: %s.", results->runs[i].name, why.text);
-    }
+    ms__say_disturbed(document, results);
 }

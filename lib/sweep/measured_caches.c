@@ -22,7 +22,7 @@ static uint64_t capacity_of(const ms_report *report, size_t level)
 {
     const struct finding *size =
         ms__finding(report, ms__level_finding(&report->hierarchy, level, "bytes").text);
-    bool is_confirmed = level < 2 && size && size->advertised >= size->estimate.low &&
+    bool is_confirmed = level < PRIVATE_LEVELS && size && size->advertised >= size->estimate.low &&
                         size->advertised <= size->estimate.high;
     return is_confirmed ? whole(size->advertised) : of_level(report, level, "bytes");
 }

@@ -270,6 +270,13 @@ const struct row *ms__run_row(const struct run *run, const struct row *like)
     return run->rows ? bsearch(like, run->rows, run->count, sizeof *like, point_order) : NULL;
 }
 
+const struct row *ms__run_row_of(const struct run *run, const struct row *point, const char *metric)
+{
+    struct row like = *point;
+    like.metric = ms__metric_named(metric);
+    return ms__run_row(run, &like);
+}
+
 const char *ms__run_fact(const struct run *run, const char *name)
 {
     struct row like = ms__row_blank();

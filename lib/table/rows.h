@@ -139,6 +139,10 @@ struct curve ms__latency_curve(const struct run *run);
 /* The row for the same point and metric as `like`, or NULL. */
 const struct row *ms__run_row(const struct run *run, const struct row *like);
 
+/* The same for another metric of that point. */
+const struct row *ms__run_row_of(const struct run *run, const struct row *point,
+                                 const char *metric);
+
 /* The row of exactly this size, or NULL. */
 const struct row *ms__curve_at(struct curve curve, uint64_t size);
 

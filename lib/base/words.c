@@ -32,9 +32,11 @@ struct word ms__number_text(double value)
 
 struct word ms__plain_number(double value)
 {
+    /* Seven digits of a large number are a whole one, which must be spelled as that would be. */
+    bool is_whole = value == floor(value) || fabs(value) >= 1e6;
     struct word word = {""};
     if (isfinite(value))
-        FORMAT(word.text, value == floor(value) && fabs(value) < 1e18 ? "%.0f" : "%.7g", value);
+        FORMAT(word.text, is_whole && fabs(value) < 1e18 ? "%.0f" : "%.7g", value);
     return word;
 }
 

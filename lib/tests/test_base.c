@@ -4,6 +4,7 @@
 #include "check.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static bool parses_as(const char *text, uint64_t expected)
 {
@@ -56,6 +57,16 @@ static void any_size_prints_as_it_parses(void)
     for (int i = 0; i < 5000; i++) {
         uint64_t size = test_random(5000) << test_random(40);
         CHECK(parses_as(ms__exact_size_text(size).text, size));
+    }
+}
+
+/* Tables tell numbers from text by this. */
+static void any_number_prints_the_same_once_read_back(void)
+{
+    for (int i = 0; i < 5000; i++) {
+        double value = (double)test_random(1000000000) / 7 * pow(10, (double)test_random(30) - 15);
+        struct word word = ms__plain_number(value);
+        CHECK(strcmp(ms__plain_number(strtod(word.text, NULL)).text, word.text) == 0);
     }
 }
 
@@ -138,6 +149,7 @@ int main(void)
                                  TEST(bad_sizes_are_refused),
                                  TEST(ranges_walk_the_grid),
                                  TEST(any_size_prints_as_it_parses),
+                                 TEST(any_number_prints_the_same_once_read_back),
                                  TEST(id_lists_keep_their_order),
                                  TEST(statistics_are_right),
                                  TEST(text_is_checked_and_shortened),

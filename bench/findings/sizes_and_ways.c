@@ -79,6 +79,25 @@ static double size_behind_slope(const ms_curve *curve, ms_estimate edge, double 
     return point_at(curve, bytes) && bytes <= most_bytes && 2 * bytes > most_bytes ? bytes : NAN;
 }
 
+/*
+ * A neighbour that holds the same ways of every set, or a host that reserves them, leaves what
+ * times exactly like a smaller cache. Its only trace is the advertised sets with fewer ways.
+ */
+static void give_shape(ms_report *report, size_t level, struct shape shape, const char *remark)
+{
+    double advertised_bytes = ms_advertised(report, of_level(level, "bytes").text),
+           advertised_ways = ms_advertised(report, of_level(level, "ways").text);
+    if (shape.ways.high < advertised_ways &&
+        shape.bytes.value / shape.ways.value == advertised_bytes / advertised_ways) {
+        shape.bytes.high = advertised_bytes;
+        shape.ways.high = advertised_ways;
+        remark = "; a neighbour or the host may hold the other ways";
+    }
+    ms_found(report, of_level(level, "bytes").text, "bytes", shape.bytes);
+    ms_say(report, "%s%s", ms_found(report, of_level(level, "ways").text, "ways", shape.ways),
+           remark);
+}
+
 static void find_l1(ms_report *report)
 {
     const ms_curve *sizes = ms_find_curve(report, "l1-size", "ns", 0);
@@ -92,9 +111,8 @@ static void find_l1(ms_report *report)
     double bytes = is_sure(l1) ? l1.bytes.value : size_behind_slope(sizes, l1.bytes, l1.ways.value);
     if (isnan(bytes))
         return; /* `associativity` and `chase` then give what they can */
-    ms_found(report, "l1d-bytes", "bytes", (ms_estimate){bytes, l1.bytes.low, bytes});
-    ms_say(report, "%s%s", ms_found(report, "l1d-ways", "ways", l1.ways),
-           is_sure(l1) ? "" : "; a neighbour on the core holds part of it");
+    give_shape(report, 0, (struct shape){{bytes, l1.bytes.low, bytes}, l1.ways},
+               is_sure(l1) ? "" : "; a neighbour on the core holds part of it");
 }
 
 /*
@@ -146,13 +164,11 @@ static void find_l2(ms_report *report)
     } else {
         l2.bytes = exactly(l2.bytes.value);
     }
-    if (!isnan(l2.bytes.value) && !(1.2 * l2.bytes.value < range.low)) {
-        ms_found(report, "l2-bytes", "bytes", l2.bytes);
-        ms_say(report, "%s%s", ms_found(report, "l2-ways", "ways", l2.ways),
-               is_blurred ? "; a neighbour blurs the edge, so the size is inferred" : "");
-    } else if (sizes || ways || ms_find_curve(report, "l1-size", "ns", 0)) {
+    if (!isnan(l2.bytes.value) && !(1.2 * l2.bytes.value < range.low))
+        give_shape(report, 1, l2,
+                   is_blurred ? "; a neighbour blurs the edge, so the size is inferred" : "");
+    else if (sizes || ways || ms_find_curve(report, "l1-size", "ns", 0))
         give_up_on_l2(report, range);
-    }
 }
 
 void add_sizes_and_ways(ms_suite *suite)

@@ -45,6 +45,7 @@ const char *ms_found(ms_report *report, const char *name, const char *unit,
                      ms_estimate estimate) { abort(); }
 void ms_found_text(ms_report *report, const char *name, const char *text) { abort(); }
 ms_estimate ms_recall(const ms_report *report, const char *name) { abort(); }
+double ms_advertised(const ms_report *report, const char *name) { abort(); }
 void ms_say(ms_report *report, const char *format, ...) { abort(); }
 
 /* ---- The harness ----------------------------------------------------------------------------- */

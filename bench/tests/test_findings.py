@@ -346,6 +346,18 @@ class Findings(support.Case):
             found = self.expect([CHASE, *l2], "could not tell", l2_bytes=2 * M)
             self.assertIsNone(found["l2-ways"]["value"])
 
+    def test_ways_that_a_neighbour_holds_throughout_are_within_the_range(self):
+        def l2(advertised_bytes, advertised_ways):
+            text = text_of(curve("chase", GRID, steps((48 * K, 1), (M, 4), (24 * M, 20), beyond=100)),
+                           curve("l2-size", GRID[4:48], steps((M, 4), beyond=10), "work-ns"),
+                           curve("l2-ways", range(1, 27), steps((8, 4), beyond=10), "work-ns"))
+            found = findings(text.replace("max\n", "max,note\n").replace("\n", ",\n").replace("note,", "note") +
+                             f",,,,l2-bytes,,,,,,{advertised_bytes}\n,,,,l2-ways,,,,,,{advertised_ways}\n")
+            return [(found[name]["value"], found[name]["high"]) for name in ("l2-bytes", "l2-ways")]
+        self.assertEqual(l2(2 * M, 16), [(M, 2 * M), (8, 16)])
+        for unlike in ((M, 8), (4 * M, 16), (2 * M, 8), (512 * K, 4)):
+            self.assertEqual(l2(*unlike), [(M, M), (8, 8)])
+
     def test_sharp_ways_place_an_edge_that_a_neighbour_has_blurred(self):
         def l2(ways):
             slope = steps((M, 4), (1536 * K, 5), (1792 * K, 7), (2 * M, 8), beyond=10)

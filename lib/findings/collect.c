@@ -199,19 +199,23 @@ static struct phrase title_of(const ms_report *report, const char *name)
     return title;
 }
 
+double ms_advertised(const ms_report *report, const char *name)
+{
+    uint64_t value;
+    return ms__size_parse(ms__run_fact(report->run, name), &value) ? (double)value : NAN;
+}
+
 const char *ms_found(ms_report *report, const char *name, const char *unit, ms_estimate estimate)
 {
-    uint64_t advertised;
-    bool is_advertised = ms__size_parse(ms__run_fact(report->run, name), &advertised);
+    double advertised = ms_advertised(report, name);
     put_finding(report, index_of(report, name),
                 (struct finding){keep(report, name), keep(report, title_of(report, name).text),
-                                 keep(report, unit), estimate,
-                                 is_advertised ? (double)advertised : NAN, NULL});
+                                 keep(report, unit), estimate, advertised, NULL});
 
     char text[160];
     FORMAT(text, "%s", ms__estimate_text(estimate, unit).text);
-    if (is_advertised)
-        APPEND(text, " (advertised: %s)", number_in((double)advertised, unit).text);
+    if (!isnan(advertised))
+        APPEND(text, " (advertised: %s)", number_in(advertised, unit).text);
     return keep(report, text);
 }
 

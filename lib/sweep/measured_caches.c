@@ -11,37 +11,27 @@ static uint64_t whole(double value)
     return value >= 1 && value <= (double)MAX_SIZE ? (uint64_t)value : 0;
 }
 
+/* Where a run only bounds L1 or L2, an advertised figure within those bounds is the true one. */
 static uint64_t of_level(const ms_report *report, size_t level, const char *what)
 {
-    return whole(ms_recall(report, ms__level_finding(&report->hierarchy, level, what).text).value);
+    struct word name = ms__level_finding(&report->hierarchy, level, what);
+    ms_estimate found = ms_recall(report, name.text);
+    double advertised = ms_advertised(report, name.text);
+    bool is_confirmed =
+        level < PRIVATE_LEVELS && advertised >= found.low && advertised <= found.high;
+    return whole(is_confirmed ? advertised : found.value);
 }
 
-/* The latency curve alone only bounds L1 and L2. An advertised size within those bounds is the true
- * one. */
-static uint64_t capacity_of(const ms_report *report, size_t level)
+static struct geometry advertised_geometry(const ms_report *report)
 {
-    const struct finding *size =
-        ms__finding(report, ms__level_finding(&report->hierarchy, level, "bytes").text);
-    bool is_confirmed = level < PRIVATE_LEVELS && size && size->advertised >= size->estimate.low &&
-                        size->advertised <= size->estimate.high;
-    return is_confirmed ? whole(size->advertised) : of_level(report, level, "bytes");
-}
-
-static uint64_t advertised(const struct run *run, const char *name)
-{
-    uint64_t number;
-    return ms__size_parse(ms__run_fact(run, name), &number) ? number : 0;
-}
-
-static struct geometry advertised_geometry(const struct run *run)
-{
+    const struct run *run = report->run;
     struct machine machine = {
         .hypervisor = strcasecmp(ms__run_fact(run, "hypervisor"), "yes") == 0 ? "yes" : ""};
     for (int level = 0; level < CACHE_LEVELS; level++)
         machine.caches[level].bytes = ms__run_advertised_bytes(run, level + 1);
-    machine.caches[0].line_bytes = advertised(run, "line-bytes");
-    machine.caches[0].ways = advertised(run, "l1d-ways");
-    machine.caches[1].ways = advertised(run, "l2-ways");
+    machine.caches[0].line_bytes = whole(ms_advertised(report, "line-bytes"));
+    machine.caches[0].ways = whole(ms_advertised(report, "l1d-ways"));
+    machine.caches[1].ways = whole(ms_advertised(report, "l2-ways"));
     return ms__geometry_of(&machine);
 }
 
@@ -50,7 +40,7 @@ static void use_findings(struct geometry *geometry, const ms_report *report)
     const struct hierarchy *hierarchy = &report->hierarchy;
     /* A curve that stops short of memory may have missed a level, and would misnumber the rest. */
     for (size_t level = 0; hierarchy->reaches_memory && level < hierarchy->cache_count; level++)
-        ms__geometry_resize(geometry, level, capacity_of(report, level),
+        ms__geometry_resize(geometry, level, of_level(report, level, "bytes"),
                             of_level(report, level, "ways"));
     uint64_t entries = whole(ms__tlb_entries(report));
     if (entries >= LEAST_TLB_ENTRIES && entries <= MOST_TLB_ENTRIES) {
@@ -74,7 +64,7 @@ bool ms__model_measured_caches(struct job *job, struct error *error)
 
 struct geometry ms__surveyed_geometry(const ms_report *machine)
 {
-    struct geometry geometry = advertised_geometry(machine->run);
+    struct geometry geometry = advertised_geometry(machine);
     use_findings(&geometry, machine);
     return geometry;
 }

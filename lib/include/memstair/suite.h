@@ -209,6 +209,9 @@ void ms_found_text(ms_report *report, const char *name, const char *text);
 /* What an earlier finding found. */
 ms_estimate ms_recall(const ms_report *report, const char *name);
 
+/* What the machine advertised for a finding such as "l2-ways", or NaN. */
+double ms_advertised(const ms_report *report, const char *name);
+
 /* Adds to this finding's line. A finding that says nothing gets no line. */
 __attribute__((format(printf, 2, 3))) void ms_say(ms_report *report, const char *format, ...);
 

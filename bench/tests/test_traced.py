@@ -18,6 +18,9 @@ SOURCE = r"""
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+struct wide {
+    long words[16];
+};
 static char global[1 << 20];
 static void *build(ms_state *state, void *arg)
 {
@@ -72,6 +75,8 @@ static void blocks(ms_state *state, void *arg)
             if (what == 1) memcpy(memory, memory + half, half);
             if (what == 2) memmove(memory, memory + half, half);
             if (what == 3) memset(memory, 1, half);
+            for (size_t at = 0; what == 5 && at < half; at += sizeof(struct wide))
+                *(struct wide *)(memory + at) = *(struct wide *)(memory + half + at);
             if (what == 4) MS_KEEP(memcmp(memory, memory + half, half));
             MS_KEEP(memory);
         }
@@ -85,6 +90,14 @@ static void walk(ms_state *state, void *arg)
         while (steps--)
             for (uint64_t i = 0; i < 40000; i++)
                 (void)memory[64 * (i % 2 ? 20000 + i * i % 211 : i * i % 9973 + i % 7)];
+}
+static void arena(ms_state *state, void *arg)
+{
+    char *memory = ms_alloc(state, 4 << 20);
+    (void)arg;
+    for (uint64_t steps; memory && (steps = ms_next(state)) != 0;)
+        while (steps--)
+            (void)((volatile char *)memory)[ms_random(state, ms_size(state))];
 }
 static void *help(void *memory)
 {
@@ -131,6 +144,7 @@ int main(int argc, char **argv)
     ms_add(suite, "heap", heap, NULL, MS_EVEN_WORK);
     ms_add(suite, "others", others, of_main, MS_EVEN_WORK);
     ms_add(suite, "blocks", blocks, NULL, MS_EVEN_WORK);
+    ms_add(suite, "arena", arena, NULL, MS_EVEN_WORK);
     ms_add(suite, "walk", walk, NULL, MS_EVEN_WORK);
     ms_add(suite, "registers", registers, global, MS_EVEN_WORK);
     ms_add(suite, "reluctant", reluctant, global, MS_EVEN_WORK);
@@ -184,6 +198,16 @@ class Traced(support.Case):
             rows = self.model("heap", "--sizes", size, "--stride", stride)
             self.assertAlmostEqual(int(one(rows, metric="ns")["bytes"]) / expected, 1, delta=0.02)
 
+    def test_a_small_part_of_an_arena_is_the_footprint(self):
+        rows = select(self.model("arena", "--sizes", "8K,1M,3M"), metric="ns")
+        for row, expected in zip(rows, (8 << 10, 1 << 20, 4 << 20), strict=True):
+            self.assertAlmostEqual(int(row["bytes"]) / expected, 1, delta=0.02)
+
+    def test_a_cache_that_just_holds_the_footprint_has_no_misses(self):
+        rows = self.model("arena", "--sizes", "4M", "--reuse")
+        self.assertLess(mean(rows, metric="misses-at-4M"), 0.001)
+        self.assertAlmostEqual(mean(rows, metric="misses-at-2M"), 0.5, delta=0.01)
+
     def test_stack_globals_and_heap_give_the_same_counts_wherever_they_lie(self):
         def counts(padding):
             rows = self.model("others", "--sizes", 1, "--reuse", "--model-caches", "48K:12,640K:20,1536K:12",
@@ -196,9 +220,10 @@ class Traced(support.Case):
             self.assertEqual(counts(padding), first)
 
     def test_the_functions_on_blocks_of_memory_are_followed(self):
-        for function, loads, stores in ((1, 1, 1), (2, 1, 1), (3, 0, 1), (4, 2, 0)):
+        for function, loads, stores in ((1, 1, 1), (2, 1, 1), (3, 0, 1), (4, 2, 0), (5, 1, 1)):
             rows = self.model("blocks", "--sizes", "4M", "--stride", function)
             self.assertEqual([mean(rows, metric=f"LLC-{kind}-misses") for kind in ("load", "store")], [loads, stores])
+            self.assertGreaterEqual(mean(rows, metric="L1-dcache-loads"), loads)
 
     def test_reuse_agrees_with_plain_lru_caches(self):
         rows = self.model("walk", "--sizes", "2M", "--reuse")

@@ -26,7 +26,7 @@ static const struct effort for_survey = {1 << 16, 1 << 16, 32}, in_full = {1 << 
 /* Totals since the loop began. */
 struct progress {
     uint64_t steps, accesses;
-    uint64_t lines; /* that the kernel has touched outside its arena */
+    uint64_t lines, arena_lines; /* that the kernel has touched outside its arena, and in it */
 };
 
 struct driver {
@@ -130,15 +130,28 @@ static void find_footprint(const struct driver *driver, struct modelled *modelle
     modelled->own_bytes = (uint64_t)bytes;
 }
 
+/* The bytes of its arena that the loop has settled on, if they are under half of it; or 0. */
+static uint64_t part_of_arena(const struct driver *driver)
+{
+    const struct point *point = driver->visit->point;
+    uint64_t lines = driver->done.arena_lines, bytes = lines << driver->model->line_shift;
+    bool is_settled =
+        driver->done.steps >= point->steps &&
+        (double)(lines - driver->before_chunk.arena_lines) < SETTLED_GROWTH * (double)lines;
+    return follows_hooks(driver) && is_settled && bytes < point->arena_bytes / 2 ? bytes : 0;
+}
+
 static void finish(const struct driver *driver)
 {
     struct point *point = driver->visit->point;
     struct modelled *modelled = &point->modelled;
     modelled->was_tried = true;
     find_footprint(driver, modelled);
+    modelled->part_bytes = part_of_arena(driver);
+    uint64_t arena_bytes = modelled->part_bytes > 0 ? modelled->part_bytes : point->arena_bytes;
     double ops = (double)driver->slice_steps * (double)point->ops / (double)point->steps;
-    modelled->figures = ms__model_figures(driver->model, &driver->slice, ops,
-                                          point->arena_bytes + modelled->own_bytes);
+    modelled->figures =
+        ms__model_figures(driver->model, &driver->slice, ops, arena_bytes + modelled->own_bytes);
 }
 
 /* Takes in the chunk that has just run, and returns the steps of the next, or 0. */
@@ -188,6 +201,7 @@ static uint64_t next_chunk(ms_state *state)
     driver->done.steps += driver->chunk_steps;
     driver->done.accesses += of_both_kinds(model->counts.accesses) - counted;
     driver->done.lines = model->lines_touched;
+    driver->done.arena_lines = model->arena_lines_touched;
     if (model->touched.is_out_of_memory || model->reuse.stamps.is_out_of_memory)
         ms_skip(state, "the model ran out of memory");
     if (driver->done.accesses < driver->done.steps / CHUNK_ACCESSES)

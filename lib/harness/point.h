@@ -42,7 +42,8 @@ struct modelled {
     struct outcome outcome;
     struct model_figures figures;
     uint64_t page_bytes;
-    uint64_t own_bytes; /* that the kernel touched outside its arena */
+    uint64_t own_bytes;  /* that the kernel touched outside its arena */
+    uint64_t part_bytes; /* that it touched of its arena, if that is a small part; or 0 */
     bool footprint_is_estimated;
 };
 

@@ -98,12 +98,12 @@ void ms_trace_store_16(const void *address)
 
 void ms_trace_load_n(const void *address, size_t bytes)
 {
-    follow(address, bytes, LOADS);
+    follow_blocks(NULL, address, bytes, LOADS);
 }
 
 void ms_trace_store_n(const void *address, size_t bytes)
 {
-    follow(address, bytes, STORES);
+    follow_blocks(NULL, address, bytes, STORES);
 }
 
 void *ms_trace_memmove(void *to, const void *from, size_t bytes)

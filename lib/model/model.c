@@ -37,7 +37,7 @@ void ms__model_restart(struct ms_trace *model, uint64_t page_bytes)
     ms__line_table_free(&model->touched);
     ms__reuse_free(&model->reuse);
     model->page_shift = __builtin_ctzll(page_bytes);
-    model->recent[0] = model->recent[1] = model->lines_touched = 0;
+    model->recent[0] = model->recent[1] = model->lines_touched = model->arena_lines_touched = 0;
     model->is_second_newer = model->finds_only_footprint = false;
     model->counts = (struct model_counts){0};
 }
@@ -112,11 +112,12 @@ static inline bool touch(struct ms_trace *model, size_t level, uint64_t block,
 static void add_to_footprint(struct ms_trace *model, uint64_t line)
 {
     enum { BITS = 32 };
+    uint32_t *bits = line_entry(&model->touched, (uint32_t)line / BITS);
+    uint32_t bit = UINT32_C(1) << line % BITS;
     if (line << model->line_shift < model->areas[AREA_OF_ARENA].bytes)
-        return;
-    uint32_t *bits = line_entry(&model->touched, (uint32_t)line / BITS), bit = UINT32_C(1)
-                                                                               << line % BITS;
-    model->lines_touched += !(*bits & bit);
+        model->arena_lines_touched += !(*bits & bit);
+    else
+        model->lines_touched += !(*bits & bit);
     *bits |= bit;
 }
 

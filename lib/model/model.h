@@ -38,6 +38,7 @@ struct ms_trace {
     struct area areas[AREAS];
     struct lru_sets caches[MODEL_LEVELS];
     struct model_counts counts;
+    uint64_t arena_lines_touched;
     uint64_t lines_touched;    /* outside the arena */
     struct line_table touched; /* a bit for each line */
     struct reuse reuse;        /* has no sizes unless it was asked for */

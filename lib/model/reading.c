@@ -80,9 +80,10 @@ static void add_reuse(struct model_figures *figures, const struct ms_trace *mode
     uint64_t shown_bytes = MAX(footprint_bytes, ms__model_capacity(model, model->levels - 1));
     for (size_t size = 0; size < model->reuse.size_count; size++) {
         uint64_t bytes = model->reuse.lines[size] << model->line_shift;
-        bool holds =
-            size >= model->reuse.full_count && holds_all(model, counts, size, footprint_bytes);
-        double misses = holds ? 0 : (double)reuse_misses(counts, size) / ops;
+        uint64_t cold = holds_all(model, counts, size, footprint_bytes)
+                            ? counts->by_reuse[model->reuse.size_count]
+                            : 0;
+        double misses = (double)(reuse_misses(counts, size) - cold) / ops;
         if (powerof2(bytes) && bytes >= LEAST_REUSE_BYTES && bytes / 2 < shown_bytes)
             figures->misses_at[figures->reuse_count++] = misses;
         /* Now and then a cache with sets does better than one without. */

@@ -23,8 +23,9 @@ static const struct outcome never_ran = {
 /* A few lines of stack are no reason to move a point that just fills a cache out of it. */
 static uint64_t footprint_bytes(const struct point *point)
 {
-    uint64_t declared = total_bytes(point), own = point->modelled.own_bytes;
-    return own > declared / 8 ? declared + own : declared;
+    uint64_t part = point->modelled.part_bytes, own = point->modelled.own_bytes;
+    uint64_t of_arena = part > 0 ? part : total_bytes(point);
+    return own > of_arena / 8 ? of_arena + own : of_arena;
 }
 
 static struct row row_for(const struct writer *writer, const char *metric, enum source source)

@@ -1,6 +1,6 @@
 # Draws a roofline. Each block of $lines has a kernel's flops per byte and its GFLOP/s at each size.
 # Slope holds each level's GB/s, and Peak each GFLOP/s; both start with the highest.
-left = x_min / 4 < Peak[1] / Slope[1] / 60 ? x_min / 4 : Peak[1] / Slope[1] / 60
+left = x_min / 10 < Peak[1] / Slope[1] / 60 ? x_min / 10 : Peak[1] / Slope[1] / 60
 right = 50 * (x_max > Peak[1] / Slope[slope_count] ? x_max : Peak[1] / Slope[slope_count])
 bottom = y_min / 2 < Slope[slope_count] * left ? y_min / 2 : Slope[slope_count] * left
 top = (y_max > Peak[1] ? y_max : Peak[1]) * 2.2
@@ -9,18 +9,21 @@ set xrange [left:right]
 set yrange [bottom:top]
 set format '%g'
 
+# A fixed shape gives the angle of the slopes, so that each name can lie along its own.
+aspect = 0.6
+if (!is_text) { set size ratio aspect }
+degrees = is_text ? 0 : atan(aspect * log(right / left) / log(top / bottom)) * 180 / pi
 do for [i = 1:slope_count] {
     set arrow from left, Slope[i] * left to Peak[1] / Slope[i], Peak[1] nohead back linewidth 1.5 linecolor rgb '#777777'
-    # Each name lies on its own slope, and by turns further along, so that near slopes keep theirs apart.
-    at = left * (i % 2 ? 3 : 12)
-    set label SlopeTitle[i] at at, Slope[i] * at center front textcolor rgb '#555555' font ',10' boxed
+    at = left * 1.3
+    set label SlopeTitle[i] at at, Slope[i] * at left rotate by degrees offset 0, (is_text ? 0 : 0.5) front \
+        textcolor rgb '#555555' font ',10'
 }
 do for [i = 1:peak_count] {
     start = Peak[i] / Slope[1] > left ? Peak[i] / Slope[1] : left
     set arrow from start, Peak[i] to right, Peak[i] nohead back linewidth 1.5 linecolor rgb '#777777'
     set label PeakTitle[i] at right, Peak[i] right offset 0, 0.45 front textcolor rgb '#555555' font ',10'
 }
-if (!is_text) { set style textbox opaque noborder margins 0.2, 0.2 }
 
 plot for [i = 1:line_count] $lines index (i - 1) using 1:2 with linespoints linewidth 2 \
          linecolor rgb Palette[(Colour[i] - 1) % 8 + 1] pointtype (is_text ? i : Shape[(Colour[i] - 1) % 8 + 1]) \

@@ -123,6 +123,11 @@ class Limits(support.Case):
         self.assertIn("needs --machine", memstair("report", SURVEY, "--limits", status=2).stderr)
         self.assertIn("whole survey", memstair("report", SURVEY, "--machine", self.folder / "run.csv", status=2).stderr)
 
+    def test_a_size_that_is_taken_for_bytes_is_told_of(self):
+        for footprint, is_told in ((0, True), (16 * KIB, False)):
+            text = self.sentences([row("k", 16 * KIB, "GB/s", 180, footprint=footprint)])
+            self.assertEqual("The footprint of k is not known" in text, is_told)
+
     def test_another_program_finds_the_same_roofs(self):
         result = self.save("run.csv", kernel("k", [(16 * KIB, 100, 1), (512 * KIB, 50, 1), (256 * MIB, 2, 30)]))
         ours, theirs = (call(program, "report", result, "--machine", SURVEY, "--limits").stdout
@@ -182,6 +187,9 @@ class Get(support.Case):
     def test_it_reads_a_file_in_any_program(self):
         for program in (support.MEMSTAIR, support.BUILD / "lib" / "kernel"):
             self.assertEqual(call(program, "get", "l2-bytes", "Line-Bytes", "--machine", SURVEY).stdout, "524288\n64\n")
+
+    def test_a_program_without_findings_measures_nothing(self):
+        self.assertIn("use 'memstair get'", call(support.BUILD / "lib" / "kernel", "get", "l2-bytes", status=2).stderr)
 
     def test_an_advertised_value_is_never_passed_off(self):
         rows = [line for line in parse(SURVEY.read_text()) if line["kernel"] != "line-size"]

@@ -58,6 +58,11 @@ static bool knows_all(const struct cli *cli, const ms_report *report)
 /* A program that declares no needs has whatever its survey turns out to find. */
 static int check_names(const struct cli *cli, const ms_report *machine)
 {
+    if (!machine && cli->suite->finder_count == 0 && !ms__suite_find(cli->suite, "chase"))
+        return ms__say(
+            cli, EXIT_USAGE,
+            "get: this program's kernels give no findings; use 'memstair get', or name a "
+            "survey with --machine");
     for (size_t i = 0; i < cli->operand_count; i++) {
         struct suggestion name = {.word = cli->operands[i]};
         if (strchr(name.word, '*'))

@@ -111,7 +111,8 @@ static struct figure *roofline_for(struct figures *figures, const struct plot_in
         .y_label = "GFLOP/s",
         .caption =
             "A kernel cannot rise above the peak of arithmetic, or above the slope of the level "
-            "that holds its data. Each has a point for each size.",
+            "that holds its data. Each has a point for each size, and the smallest is mostly the "
+            "highest.",
         .marks = "",
         .heading = "Limits",
         .shape = SHAPE_ROOFLINE,

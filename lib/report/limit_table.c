@@ -114,9 +114,15 @@ static void add_curve(struct text_table *table, const ms_report *machine, const 
 void ms__write_limits(struct document *document, const ms_report *machine, const struct run *run)
 {
     struct text_table table = {.layout = "ll", .heading = NO_HEADING_ROW};
-    for (struct curve curve = {0}; ms__curve_next(run, &curve);)
-        if (ms__has_limits(run, curve))
-            add_curve(&table, machine, run, curve);
+    const struct row *guessed = NULL;
+    for (struct curve curve = {0}; ms__curve_next(run, &curve);) {
+        if (!ms__has_limits(run, curve))
+            continue;
+        add_curve(&table, machine, run, curve);
+        if (curve.rows->bytes == 0 && size_is_bytes(curve.rows) &&
+            ms__metric_is(curve.rows->metric, "GB/s"))
+            guessed = curve.rows;
+    }
     struct wording heading;
     FORMAT(heading.text, "What bounds each kernel on %s", machine->run->name);
     ms__document_part(document, heading.text, false);
@@ -124,6 +130,11 @@ void ms__write_limits(struct document *document, const ms_report *machine, const
         ms__document_say(document,
                          "No kernel has declared its work; call ms_flops() or ms_traffic().");
     ms__document_table(document, &table);
+    if (guessed)
+        ms__document_say(document,
+                         "The footprint of %s is not known, so its levels hold only if its size is "
+                         "its bytes; run it with --model.",
+                         guessed->key.kernel);
     if (!ms__runs_share_cpu(run, machine->run))
         ms__document_say(document, "The survey is of another kind of CPU than the run.");
     ms__document_end(document);

@@ -36,11 +36,11 @@ folders = [
     'record', 'results', 'rounds', 'schedule', 'survey', 'unused_options',
   ]],
   ['compare', [
-    'commands', 'differences', 'fleet', 'gate', 'neighbours', 'overview', 'program', 'ratio', 'repeats', 'sign_test',
+    'command_counts', 'commands', 'differences', 'fleet', 'gate', 'neighbours', 'overview', 'program', 'ratio', 'repeats', 'sign_test',
     'trial_points', 'turns',
   ]],
   ['report', [
-    'choice_table', 'comparison', 'comparison_headlines', 'curve_table', 'limit_table', 'machine_tables', 'node_table', 'one_run',
+    'choice_table', 'command_table', 'comparison', 'comparison_headlines', 'curve_table', 'limit_table', 'machine_tables', 'node_table', 'one_run',
     'point_tables', 'reuse_table', 'sweep_table', 'trial_table', 'wording',
   ]],
   ['plot', [

@@ -93,6 +93,20 @@ class Ab(support.Case):
         self.assertRegex(memstair("ab", program("old", 200, 100), program("new", 100, 100), "--fail-over", "5").stdout,
                          "0.500 .* faster +total")
 
+    def test_a_pair_that_lost_its_counter_is_taken_again(self):
+        def program(name, kept_every):
+            lost = (f'[ $(($(grep -c ^{name} "$(dirname "$0")/log") % {kept_every})) = 0 ] || exec printf '
+                    '"kernel,size,metric,mean,source,status,note\\nsum,4096,ns,1,clock,ok,\\n'
+                    'sum,4096,cycles,,pmu,skipped,pushed off\\n"')
+            path = self.program(name, "100,pmu", extra=lost)
+            path.write_text(path.read_text().replace("metric,mean\n", "metric,mean,source\n")
+                            .replace(",ns,100", ",cycles,100"))
+            return path
+        gate = ("--metric", "cycles", "--fail-over", "5")
+        self.assertIn("passed", memstair("ab", program("old", 1), program("new", 2), *gate).stderr)
+        self.assertIn("no figure for cycles: pushed off",
+                      memstair("ab", program("old", 1), program("new", 1000), *gate, status=1).stderr)
+
     def test_a_point_that_may_be_over_gets_more_time_and_then_cannot_tell(self):
         def trial(times, status):
             # The new program's time goes round the list, from one start to the next.

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 import unittest
 from pathlib import Path
@@ -35,6 +36,11 @@ class Commands(support.Case):
         ab(*arguments, *QUICK, cwd=self.folder)
         return (self.folder / "log").read_text().splitlines()
 
+    def needs_task_clock(self):
+        done = ab("true", "true", "-e", "task-clock", *QUICK)
+        if "task-clock" not in done.stdout:
+            self.skipTest(done.stderr.strip())
+
     def test_wall_time_is_gated_and_the_rest_is_shown(self):
         done = ab("sleep 0.002", "sleep 0.06", "--fail-over", 50, *QUICK, "--format", "csv", "-o", self.folder / "out",
                   status=3)
@@ -43,10 +49,22 @@ class Commands(support.Case):
                          {("command", metric) for metric in ("ns", "cpu-ns", "page-faults", "peak-bytes")})
         self.assertGreater(float(one(rows, metric="ns")["value"]), 6e7)
         self.assertLess(float(one(rows, metric="cpu-ns")["value"]), 3e7)
-        self.assertIn("in 1 of 1 points", done.stderr)
+        self.assertIn("in 1 of 1 point.", done.stderr)
         self.assertIn("sleep 0.06",
                       [row["note"] for row in select(parse((self.folder / "out").read_text()), metric="shell-line")])
-        self.assertIn("ns", memstair("compare", self.folder / "out", "--format", "csv").stdout)
+
+    def test_a_saved_trial_is_reported_as_commands(self):
+        ab("sleep 0.002", "sleep 0.02", *QUICK, "-o", self.folder / "out")
+        report = memstair("report", self.folder / "out").stdout
+        self.assertRegex(report, r"Command: sleep 0.02\n +median +mean(.*\n)+wall time +\S+ ms")
+        self.assertEqual(", CPU " in report, len(CPUS) == 1)
+        self.assertRegex(memstair("compare", self.folder / "out").stdout, r"kernel +other\ncommand")
+
+    def test_a_command_that_stalls_now_and_then_does_not_pass(self):
+        line = "echo >>{0}; sleep 0.005; [ $(($(wc -l <{0}) % 7)) -ne 0 ] || sleep {1}"
+        done = ab(line.format("old", 0), line.format("new", 0.3), "--fail-over", 100, "--time", 1.5, cwd=self.folder,
+                  status=4)
+        self.assertIn("A few starts were far from the rest", words(done.stdout))
 
     def test_any_metric_can_be_gated_and_covers_the_children(self):
         small, large = (f"{sys.executable} -S -c 'b = b\"x\" * {mib << 20}' | cat" for mib in (1, 64))
@@ -56,13 +74,40 @@ class Commands(support.Case):
         ab("sleep 0.002", "sleep 0.03", "--metric", "page-faults", "--fail-over", 50, *QUICK)
 
     def test_events_count_the_children_and_not_the_preparing(self):
-        done = ab("true", f"({SPIN}) | cat", "--prepare", SPIN, "-e", "task-clock", *QUICK, "--format", "csv")
-        rows = parse(done.stdout)
-        if not select(rows, metric="task-clock"):
-            self.skipTest(done.stderr.strip())
+        self.needs_task_clock()
+        rows = parse(ab("true", f"({SPIN}) | cat", "--prepare", SPIN, "-e", "task-clock", *QUICK,
+                        "--format", "csv").stdout)
         clock, cpu = (one(rows, metric=metric) for metric in ("task-clock", "cpu-ns"))
         self.assertAlmostEqual(float(clock["value"]) / float(cpu["value"]), 1, delta=0.5)
         self.assertLess(float(clock["baseline"]), float(clock["value"]) / 2)
+
+    def test_all_kinds_of_faults_include_those_that_linux_takes(self):
+        line = "dd if=/dev/zero of=/dev/null bs=1M count=1"
+        rows = parse(ab(line, line, "-e", "minor-faults", *QUICK, "--format", "csv").stdout)
+        self.assertAlmostEqual(*(float(one(rows, metric=name)["value"]) for name in ("minor-faults", "page-faults")),
+                               delta=20)
+
+    def test_children_that_are_left_running_cost_no_count(self):
+        self.needs_task_clock()
+        line = "for i in $(seq 60); do sleep 1 & done"
+        ab(line, line, "-e", "task-clock,cpu-clock,alignment-faults,emulation-faults", "--metric", "task-clock",
+           *QUICK, "-o", self.folder / "out")
+        rows = parse((self.folder / "out").read_text())
+        self.assertEqual({row["samples"] for row in select(rows, metric="task-clock") + select(rows, metric="starts")
+                          if row["samples"]}, {select(rows, metric="starts")[0]["note"]})
+
+    def test_a_program_that_escapes_the_counters_gets_no_count(self):
+        self.needs_task_clock()
+        # Linux stops counting a program that changes its group, or that its user cannot read.
+        hidden = shutil.copy(shutil.which("sh"), self.folder / "sh")
+        if os.geteuid() == 0:
+            os.chown(hidden, -1, os.getegid() + 1)
+        os.chmod(hidden, 0o2111)
+        if os.statvfs(hidden).f_flag & os.ST_NOSUID:
+            self.skipTest("the folder for temporary files is mounted nosuid")
+        line = f"{hidden} -c '{SPIN.replace('3000', '100000')}'"
+        self.assertIn("went uncounted",
+                      words(ab(line, line, "-e", "task-clock", "--metric", "task-clock", status=2).stderr))
 
     def test_the_sides_take_turns_after_preparing_in_varied_environments(self):
         line = "echo {} $(env | wc -c) >>log"
@@ -85,6 +130,7 @@ class Commands(support.Case):
         self.assertIn("exited with status 7: one | two", ab("true", "echo one; echo two >&2; exit 7", status=1).stderr)
         late = "echo . >>count; [ $(wc -l <count) -lt 4 ] || { echo full >&2; exit 1; }"
         self.assertIn("exited with status 1: full", ab(late, "true", status=1, cwd=self.folder).stderr)
+        self.assertRegex(ab("true", "exit 7", "--format", "markdown", status=1).stdout, "^The trial failed.*status 7")
         self.assertIn("hung", ab("sleep 5", "true", "--timeout", 0.1, status=1).stderr)
 
     def test_wrong_requests_are_refused(self):
@@ -100,7 +146,9 @@ class Commands(support.Case):
     def test_huge_pages_are_confirmed_or_not(self):
         call("cc", "-O2", "-x", "c", "-", "-o", self.folder / "fills", input=FILLS)
         self.assertIn("Huge pages took hold", ab(self.folder / "fills", "--pages", "small,huge", *QUICK).stdout)
-        self.assertIn("did not take hold", ab(f"{self.folder}/fills own", "--pages", "small,huge", *QUICK).stdout)
+        own = (f"{self.folder}/fills own", "--pages", "small,huge", *QUICK)
+        self.assertRegex(ab(*own).stdout, "^Huge pages did not take hold")
+        self.assertIn("did not take hold", ab(*own, "--format", "json").stderr)
 
     @support.needs_two_cpus
     def test_a_neighbour_runs_for_one_side_only(self):

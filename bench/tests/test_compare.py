@@ -188,6 +188,10 @@ class Compare(support.Case):
         both = [row for n in numbers for row in a[n] + survey_times(n, "b", 1.3)]
         self.assertGreaterEqual(self.pooled_share(both, "higher"), 0.7)
 
+    def test_lone_runs_keep_their_verdicts_when_asked_to_pool(self):
+        slow = self.save("slow.csv", fixture_rows("slow", 20))
+        self.assertIn("higher", {row["verdict"] for row in points("--pool", FIXTURE, slow)})
+
     def test_a_run_given_twice_is_no_repeat(self):
         a, b = self.save("a.csv", [steady("a", 1)]), self.save("b.csv", [steady("b", 2)])
         self.assertEqual([row["verdict"] for row in points("--pool", a, a, b, b)], ["unsure"])

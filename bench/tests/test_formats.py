@@ -7,7 +7,7 @@ import support
 from support import FIXTURE, TOP, fixture_rows, memstair, parse
 
 SURVEYS = sorted((TOP / "results").glob("*.csv"))
-HOSTILE = '- a|b *c* `d` <i> [e](f) @g #1 http://h &amp; "q" \\'
+HOSTILE = '- a|b *c* `d` <i> [e](f) @g #1 http://h :i: &amp; "q" \\'
 
 
 def cells(line):
@@ -43,6 +43,7 @@ class Formats(support.Case):
             text = memstair(*command, "--format", "markdown").stdout
             self.assertIn(HOSTILE, re.sub(r"\\(.)", r"\1", text).replace("&#8288;", ""))
             self.assertNotRegex(re.sub(r"\\.|&#8288;|^#+ ", "", text, flags=re.M), r"(?m)[*`<\[&@#]|://|^- ")
+            self.assertNotIn(":i:", text)
             for table in re.findall(r"(?m)(?:^\|.*\n)+", text):
                 self.assertEqual(len({len(cells(line)) for line in table.splitlines()}), 1, table)
                 self.assertRegex(table.splitlines()[1], r"^(\| ---:? )+\|$")

@@ -182,7 +182,8 @@ static int parse(struct cli *cli, struct settings *settings)
          .argument = "FILE",
          .help = "keep both runs as a result file",
          .value = &settings->path},
-        OPTION("label", "NAME", "call the runs NAME-old and NAME-new", &settings->label),
+        OPTION("label", "NAME", "in that file, call the runs NAME-old and NAME-new",
+               &settings->label),
         FORMAT_OPTION(cli),
         {.name = "verbose",
          .letter = 'v',
@@ -262,6 +263,17 @@ static bool save(const struct cli *cli, const struct settings *settings, bool is
     return ms__save_runs(cli, settings->path, runs, SIDES, is_complete);
 }
 
+/* Rows have no room for sentences, so the one that undoes them is a warning. */
+static void write_rows(const struct cli *cli, struct document *document, const struct trial *trial)
+{
+    struct remark remark = {0};
+    if (trial->request.commands)
+        remark = ms__commands_remark(trial->request.commands, trial->results.runs);
+    if (remark.is_warning)
+        ms__say(cli, KEEP_GOING, "warning: %s", remark.text);
+    ms__write_trial_rows(document, trial);
+}
+
 static int deliver(const struct cli *cli, const struct settings *settings, bool has_failed)
 {
     const struct trial *trial = &settings->trial;
@@ -269,18 +281,16 @@ static int deliver(const struct cli *cli, const struct settings *settings, bool 
     bool is_saved = !settings->path || save(cli, settings, !has_failed && !*ms__stop_flag());
     ms__warn_of_differences(cli, &trial->results);
     if (!has_failed)
-        ms__open_with_gate(&document, &trial->gate, "points", REMEDY);
-    else if (cli->format == &ms__markdown)
-        ms__document_say(&document, "The trial failed part of the way, so this is no verdict.");
+        ms__open_with_gate(&document, &trial->gate, "point", REMEDY);
     if (is_for_scripts(cli))
-        ms__write_trial_rows(&document, trial);
+        write_rows(cli, &document, trial);
     else
         ms__write_trial(&document, trial, cli->format == &ms__markdown);
     if (!is_saved || has_failed)
         return EXIT_FAILED;
     if (document.is_out_of_memory || isnan(trial->gate.percent))
         return ms__done_unless_out_of_memory(cli, !document.is_out_of_memory);
-    return ms__close_gate(cli, &trial->gate, "points", REMEDY);
+    return ms__close_gate(cli, &trial->gate, "point", REMEDY);
 }
 
 static int run_and_deliver(const struct cli *cli, struct settings *settings)
@@ -289,6 +299,10 @@ static int run_and_deliver(const struct cli *cli, struct settings *settings)
     if (settings->path && !ms__output_check(settings->path, &error))
         return ms__say_error(cli, &error);
     bool ok = run_trial(cli, settings, &error);
+    /* Whoever reads the Markdown may never see standard error. */
+    if (!ok && cli->format == &ms__markdown)
+        ms__document_say(&(struct document){.out = stdout, .format = cli->format},
+                         "The trial failed, so there is no verdict: %s", error.text);
     int code = settings->trial.has_results ? deliver(cli, settings, !ok) : EXIT_FAILED;
     if (!ok && error.kind == ERROR_REFUSED && *settings->meant.text)
         code = ms__say(cli, EXIT_USAGE, "ab: it has no option '%s'%s, so it passed that on; %s",

@@ -7,6 +7,7 @@
 #include "report/point_tables.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { SLOWDOWNS_SHOWN = 5 };
 
@@ -42,13 +43,22 @@ static int parse(struct cli *cli, struct settings *settings)
     return ms__option_percent(cli, fail_over, &settings->gate_percent) ? KEEP_GOING : EXIT_USAGE;
 }
 
+static bool has_repeats(const struct results *results)
+{
+    size_t *firsts = ms__results_first_of_labels(results), at = 0;
+    while (firsts && at < results->count && firsts[at] == at)
+        at++;
+    free(firsts);
+    return at < results->count;
+}
+
 /* Leaves the results holding just the runs and rows that the question is about. */
 static int pose(const struct cli *cli, const struct settings *settings, struct results *results,
                 struct question *question)
 {
     struct error error;
-    /* Pooling a lone run would only take away the spread of its rounds. */
-    bool pools = settings->pool && !(settings->between && results->count == 1);
+    /* Pooling lone runs would only take away the spread of their rounds. */
+    bool pools = settings->pool && has_repeats(results);
     if (pools && !ms__results_pool(results))
         return ms__say(cli, EXIT_FAILED, "out of memory");
     if (results->count < 2 && !settings->between && settings->pool)
@@ -127,7 +137,7 @@ static int answer(const struct cli *cli, const struct settings *settings,
                              ? "more runs on each side would settle it, or 'ab'"
                              : "'ab' would settle it, or several runs on each side and --pool";
     struct document document = {.out = stdout, .format = cli->format};
-    ms__open_with_gate(&document, &analysis->gate, "places", remedy);
+    ms__open_with_gate(&document, &analysis->gate, "place", remedy);
     if (is_for_scripts(cli))
         ms__write_point_rows(&document, overview->question, overview->results);
     else
@@ -137,7 +147,7 @@ static int answer(const struct cli *cli, const struct settings *settings,
     if (isnan(analysis->gate.percent))
         return EXIT_DONE;
     name_slowdowns(cli, overview);
-    return ms__close_gate(cli, &analysis->gate, "places", remedy);
+    return ms__close_gate(cli, &analysis->gate, "place", remedy);
 }
 
 int ms__command_compare(struct cli *cli)

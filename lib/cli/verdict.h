@@ -12,9 +12,9 @@ bool ms__option_percent(const struct cli *cli, const char *text, double *percent
 void ms__warn_of_differences(const struct cli *cli, const struct results *results);
 
 /* Markdown is pasted without the messages, so there the closing line also opens the document. */
-void ms__open_with_gate(struct document *document, const struct gate *gate, const char *places,
+void ms__open_with_gate(struct document *document, const struct gate *gate, const char *place,
                         const char *remedy);
 
 /* Prints the closing line, and returns the exit code that agrees with it. */
-int ms__close_gate(const struct cli *cli, const struct gate *gate, const char *places,
+int ms__close_gate(const struct cli *cli, const struct gate *gate, const char *place,
                    const char *remedy);

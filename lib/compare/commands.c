@@ -1,7 +1,7 @@
 #include "compare/commands.h"
 
 #include "base/array.h"
-#include "base/child.h"
+#include "compare/command_counts.h"
 #include "machine/cpus.h"
 
 #include <math.h>
@@ -10,7 +10,8 @@
 #include <sys/prctl.h>
 
 /* A change has taken hold if it reaches this share of the memory, or of the time. */
-#define LEAST_HOLD 0.25
+#define LEAST_PAGES_SHARE 0.25
+#define LEAST_NEIGHBOURS_SHARE 0.5
 
 static bool name_by_pages(const char *pages, struct program sides[SIDES], struct error *error)
 {
@@ -47,54 +48,51 @@ static bool name_sides(const struct commands *commands, struct program sides[SID
 }
 
 /* Beside neighbours, a command that --cpu does not place keeps the biggest core to itself. */
-static bool choose_cpus(struct commands *commands, struct ids *others, struct error *error)
+static bool choose_cpus(struct commands *commands, const struct ids *allowed, struct error *error)
 {
     const char *list = commands->request.method.cpus;
-    struct ids allowed, claimed;
-    if (!ms__cpus_allowed(&allowed, error))
-        return false;
-    if (list && !ms__cpus_parse(list, &commands->cpus, error))
-        return false;
+    struct ids claimed = *allowed;
+    bool ok = !list || ms__cpus_parse(list, &commands->cpus, error);
     if (!list && commands->beside)
-        commands->cpus.values[commands->cpus.count++] = ms__cpus_biggest("", &allowed);
-    claimed = allowed;
-    bool ok = true;
+        commands->cpus.values[commands->cpus.count++] = ms__cpus_biggest("", allowed);
     for (size_t i = 0; ok && i < commands->cpus.count; i++)
         ok = ms__cpus_claim(&claimed, commands->cpus.values[i], error);
-    others->count = 0;
-    for (size_t i = 0; i < allowed.count; i++)
-        if (!ms__ids_contain(&commands->cpus, allowed.values[i]))
-            others->values[others->count++] = allowed.values[i];
-    return ok && ms__cpus_pin(allowed.values, allowed.count, error) &&
-           (others->count > 0 || !commands->beside ||
-            REFUSE(error, "--beside: it needs a CPU that the command does not have"));
+    return ok;
 }
 
-static bool plan_events(struct commands *commands, struct error *error)
+static bool plan_events(struct commands *commands, const struct ids *allowed, struct error *error)
 {
-    const struct request *request = &commands->request;
+    const struct ids *cpus = commands->cpus.count > 0 ? &commands->cpus : allowed;
     struct machine machine;
-    if (!ms__machine_read("", commands->cpus.count > 0 ? commands->cpus.values[0] : -1, &machine,
-                          error))
+    if (!ms__cpus_pin(cpus->values, 1, error) ||
+        !ms__machine_read("", cpus->values[0], &machine, error))
         return false;
-    ms__pmu_find(&commands->pmu, request->method.calls, "", &machine);
-    commands->plan = ms__plan_new(&commands->pmu, request->events ? request->events : "ns", error);
-    commands->pmu.counts_children = true;
-    return commands->plan &&
-           (commands->plan->pass_count == 1 ||
-            REFUSE(error, "-e: a command's events must all fit the PMU at once; name fewer"));
+    ms__pmu_find(&commands->pmu, commands->request.method.calls, "", &machine);
+    commands->plan = ms__command_plan(&commands->pmu, commands->request.events, cpus, error);
+    return commands->plan && ms__cpus_pin(allowed->values, allowed->count, error);
+}
+
+static bool start_neighbours(struct commands *commands, const struct ids *allowed,
+                             struct error *error)
+{
+    struct ids others = {0};
+    for (size_t i = 0; i < allowed->count; i++)
+        if (!ms__ids_contain(&commands->cpus, allowed->values[i]))
+            others.values[others.count++] = allowed->values[i];
+    if (others.count == 0)
+        return REFUSE(error, "--beside: it needs a CPU that the command does not have");
+    commands->request.kernels = &commands->beside;
+    commands->request.kernel_count = 1;
+    return ms__neighbours_start(&commands->neighbours, commands->request, &others, error);
 }
 
 bool ms__commands_open(struct commands *commands, struct program sides[SIDES], struct error *error)
 {
-    struct ids others;
+    struct ids allowed;
     commands->no_input = fopen("/dev/null", "re");
-    commands->request.kernels = &commands->beside;
-    commands->request.kernel_count = 1;
-    return name_sides(commands, sides, error) && choose_cpus(commands, &others, error) &&
-           plan_events(commands, error) &&
-           (!commands->beside ||
-            ms__neighbours_start(&commands->neighbours, commands->request, &others, error));
+    return name_sides(commands, sides, error) && ms__cpus_allowed(&allowed, error) &&
+           choose_cpus(commands, &allowed, error) && plan_events(commands, &allowed, error) &&
+           (!commands->beside || start_neighbours(commands, &allowed, error));
 }
 
 void ms__commands_close(struct commands *commands)
@@ -157,67 +155,6 @@ static bool run_line(const char *line, const char *role, const struct start *sta
                       *output->last_lines.text ? ": " : "", output->last_lines.text);
 }
 
-static bool add_row(struct results *results, const char *metric, enum source source, double value,
-                    const struct outcome *outcome)
-{
-    struct row row = ms__row_blank();
-    row.key = (struct key){.name = "command", .size = 1, .threads = 1};
-    row.metric = ms__metric_named(metric);
-    row.per = "run";
-    row.ops = 1;
-    row.source = (uint8_t)source;
-    if (isfinite(value)) {
-        row.samples = 1;
-        row.stats = (struct summary){value, NAN, value, value, value};
-    } else {
-        row.status = (uint8_t)(outcome && outcome->status != STATUS_OK ? outcome->status
-                                                                       : STATUS_UNSCHEDULED);
-        row.note = outcome && outcome->status != STATUS_OK
-                       ? outcome->cause
-                       : "its group did not stay on the PMU throughout";
-    }
-    return ms__results_add_row(results, &results->runs[results->count - 1], row);
-}
-
-static double timeval_ns(struct timeval time)
-{
-    return 1e9 * (double)time.tv_sec + 1e3 * (double)time.tv_usec;
-}
-
-static bool add_rows(struct results *results, const struct plan *plan,
-                     const struct child_output *output, struct delta *delta)
-{
-    const struct rusage *usage = &output->usage;
-    const struct selection *selection = &plan->selection;
-    delta->usage[USAGE_SWITCHES] = (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw);
-    delta->usage[USAGE_MINOR_FAULTS] = (uint64_t)usage->ru_minflt;
-    delta->usage[USAGE_MAJOR_FAULTS] = (uint64_t)usage->ru_majflt;
-    bool ok = add_row(results, "ns", SOURCE_CLOCK, (double)output->wall_ns, NULL) &&
-              add_row(results, "cpu-ns", SOURCE_OS,
-                      timeval_ns(usage->ru_utime) + timeval_ns(usage->ru_stime), NULL) &&
-              add_row(results, "page-faults", SOURCE_OS,
-                      (double)(usage->ru_minflt + usage->ru_majflt), NULL) &&
-              add_row(results, "peak-bytes", SOURCE_OS, 1024 * (double)usage->ru_maxrss, NULL);
-    delta->usage[USAGE_FAULTS] = (uint64_t)(usage->ru_minflt + usage->ru_majflt);
-    for (size_t i = 0; ok && i < selection->event_count; i++) {
-        const struct event *event = &selection->events[i];
-        ok = strcmp(event->name, "page-faults") == 0 ||
-             add_row(results, event->name, event_source(event),
-                     event_counts(event) ? ms__delta_count(delta, selection, plan->passes, i) : NAN,
-                     &event->outcome);
-    }
-    for (size_t i = 0; ok && i < selection->ratio_count; i++) {
-        struct ratio ratio = selection->ratios[i];
-        ok = plan->ratio_pass[i] == NO_PASS ||
-             add_row(results, ms__ratio_name(selection, ratio).text,
-                     event_source(&selection->events[ratio.top]),
-                     ms__delta_count(delta, selection, plan->passes, ratio.top) /
-                         ms__delta_count(delta, selection, plan->passes, ratio.bottom),
-                     NULL);
-    }
-    return ok;
-}
-
 /* The group is new each time, so that it counts nothing of a line that prepares. */
 static bool run_counted(const struct start *start, bool is_first_look, struct child_output *output,
                         struct delta *delta, struct error *error)
@@ -240,6 +177,15 @@ static bool run_counted(const struct start *start, bool is_first_look, struct ch
     return ok;
 }
 
+static bool add_facts(const struct commands *commands, struct program side, struct results *results,
+                      struct run *run)
+{
+    return ms__results_add_fact(results, run, SHELL_LINE_FACT, side.path) &&
+           ms__results_add_fact(results, run, "size-means:command", "runs") &&
+           ms__record_machine(results, run, &commands->pmu) &&
+           (commands->cpus.count == 1 || ms__results_set_fact(results, run, "cpu", ""));
+}
+
 bool ms__command_measure(struct program side, const struct child_request *request,
                          bool is_first_look, struct results *results, struct error *error)
 {
@@ -252,10 +198,9 @@ bool ms__command_measure(struct program side, const struct child_request *reques
         !run_counted(&start, is_first_look, &output, &delta, error))
         return false;
     struct run *run = ms__record_start(results, &commands->pmu.machine, side.role, "");
-    bool ok =
-        run && (!is_first_look || (ms__results_add_fact(results, run, "shell-line", side.path) &&
-                                   ms__record_machine(results, run, &commands->pmu)));
-    return (ok && add_rows(results, commands->plan, &output, &delta) && ms__run_index(run)) ||
+    bool ok = run && (!is_first_look || add_facts(commands, side, results, run));
+    return (ok && ms__add_command_rows(results, commands->plan, &output, delta) &&
+            ms__run_index(run)) ||
            FAIL_NO_MEMORY(error);
 }
 
@@ -266,41 +211,44 @@ static double median_of(const struct run *run, const char *metric)
 }
 
 /* Each huge page saves the faults of all but one of the small pages in it. */
-static struct phrase remark_on_pages(const struct commands *commands, const struct run *small,
+static struct remark remark_on_pages(const struct commands *commands, const struct run *small,
                                      const struct run *huge)
 {
     double saved_bytes = (median_of(small, "page-faults") - median_of(huge, "page-faults")) *
                          (double)ms__page_bytes();
     double share = fmin(fmax(saved_bytes / median_of(small, "peak-bytes"), 0), 1);
-    struct phrase remark;
-    if (share >= LEAST_HOLD)
-        FORMAT(remark.text,
-               "Huge pages took hold: by its page faults, they held about %.0f%% of its memory.",
-               100 * share);
-    else
+    struct remark remark = {.is_warning = share < LEAST_PAGES_SHARE};
+    if (remark.is_warning)
         FORMAT(remark.text, "Huge pages did not take hold, so this says nothing about them: %s.",
                strcmp(commands->pmu.machine.huge_pages, "never") == 0
                    ? "transparent huge pages are set to never"
                    : "the program takes little memory, or not from the malloc() of glibc 2.35 or "
                      "later");
+    else
+        FORMAT(remark.text,
+               "Huge pages took hold: by its page faults, they held about %.0f%% of its memory.",
+               100 * share);
     return remark;
 }
 
-struct phrase ms__commands_remark(const struct commands *commands, const struct run runs[SIDES])
+static struct remark remark_on_neighbours(const struct commands *commands)
 {
-    struct phrase remark = {""};
-    size_t huge = strcmp(runs[SIDE_NEW].machine, "huge") == 0 ? SIDE_NEW : SIDE_OLD,
-           count = commands->neighbours.count;
-    if (strcmp(runs[huge].machine, "huge") == 0)
-        return remark_on_pages(commands, &runs[1 - huge], &runs[huge]);
-    if (commands->beside_ns == 0)
-        return remark;
+    size_t count = commands->neighbours.count;
     double share = fmin((double)commands->neighbours_cpu_ns / (double)commands->beside_ns, 1);
+    struct remark remark = {.is_warning = share < LEAST_NEIGHBOURS_SHARE};
     FORMAT(remark.text, "%s at %s ran on %zu other CPU%s for %.0f%% of the time. %s",
            commands->beside, commands->neighbours.size.text, count, count == 1 ? "" : "s",
            100 * share,
-           share < 2 * LEAST_HOLD
+           remark.is_warning
                ? "So it did not take hold; a CPU quota or other programs may have held it back."
                : "A change shows that the command is sensitive to it, but not why.");
     return remark;
+}
+
+struct remark ms__commands_remark(const struct commands *commands, const struct run runs[SIDES])
+{
+    for (size_t side = 0; side < SIDES; side++)
+        if (strcmp(runs[side].machine, "huge") == 0)
+            return remark_on_pages(commands, &runs[1 - side], &runs[side]);
+    return commands->beside_ns > 0 ? remark_on_neighbours(commands) : (struct remark){0};
 }

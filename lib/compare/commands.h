@@ -4,6 +4,9 @@
 #include "compare/neighbours.h"
 #include "compare/program.h"
 
+/* The fact of a run that is of a shell line. It gives the line. */
+#define SHELL_LINE_FACT "shell-line"
+
 /* Set the first group, to NULL where an option was not given, and zero the rest. */
 struct commands {
     const char *prepare;    /* a line to run untimed before each start */
@@ -19,16 +22,18 @@ struct commands {
     FILE *no_input;
 };
 
-/* Takes a line for each side, or one line and NULL. Names the sides. Close it even after a failure.
- */
+/* Takes two lines, or one and NULL, and names the sides. Close it even after a failure. */
 bool ms__commands_open(struct commands *commands, struct program sides[SIDES], struct error *error);
 
 /* Starts the side's line once, and adds that as a run. Only a first look has facts. */
 bool ms__command_measure(struct program side, const struct child_request *request,
                          bool is_first_look, struct results *results, struct error *error);
 
-/* Whether huge pages or neighbours took hold, given the two sides' runs; "" if neither was asked
- * for. */
-struct phrase ms__commands_remark(const struct commands *commands, const struct run runs[SIDES]);
+/* Whether huge pages or neighbours took hold. The text is empty if neither was asked for. */
+struct remark {
+    char text[256];
+    bool is_warning; /* they did not */
+};
+struct remark ms__commands_remark(const struct commands *commands, const struct run runs[SIDES]);
 
 void ms__commands_close(struct commands *commands);

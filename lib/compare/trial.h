@@ -17,13 +17,15 @@ struct trial_point {
     double *ratios[STATISTICS]; /* new over old, one for each pair */
     bool is_judged_by[STATISTICS];
     bool is_only_shown; /* it neither holds the trial up nor counts at the gate */
-    size_t pairs;
+    size_t pairs, lost_pairs;
+    double sums[SIDES]; /* of the totals in those pairs */
     uint64_t spent_ns;
     bool is_settled;
 
     /* New over old so far, by the statistic that tells most against the new program. */
     struct comparison comparison;
     enum statistic statistic;
+    bool has_outliers; /* so its interval reaches to the ratio of the sums */
 };
 
 /* Set the first group and zero the rest. */

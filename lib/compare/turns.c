@@ -10,10 +10,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { PAIRS_PER_VISIT = 2, SUSPECTS_SHARE = 4 };
+enum { PAIRS_PER_VISIT = 2, SUSPECTS_SHARE = 4, SPARE_PAIRS = 8 };
 
 /* While the gate could neither pass nor fail, the trial may take this many times as long. */
 #define OVERTIME 1.75
+
+/* Starts that vary in the usual way do not put their sums this far outside the interval. */
+#define OUTLYING_SUMS 1.1
 
 static bool keep_rows(struct trial *trial, size_t side, const struct run *from, bool are_measured)
 {
@@ -48,6 +51,25 @@ static int weight_of(const struct trial *trial, const struct trial_point *point,
            of_verdict[ms__as_cost(comparison, metric).verdict];
 }
 
+/*
+ * A command that stalls in one start of ten has the same median as before. More pairs tell that
+ * from one stall of the machine's, whose share of the sum they dilute.
+ */
+static struct comparison reach_to_sums(struct trial_point *point, struct comparison median,
+                                       double gate_percent)
+{
+    double ratio = point->sums[SIDE_NEW] / point->sums[SIDE_OLD];
+    point->has_outliers = isnormal(ratio) && (ratio > OUTLYING_SUMS * median.high ||
+                                              ratio < median.low / OUTLYING_SUMS);
+    if (!point->has_outliers)
+        return median;
+    struct comparison wider =
+        ms__judge_ratio(median.ratio, fmin(median.low, ratio), fmax(median.high, ratio),
+                        ms__notable_ratio(gate_percent));
+    wider.verdict = wider.verdict == VERDICT_SAME ? VERDICT_UNSURE : wider.verdict;
+    return wider;
+}
+
 static void judge(const struct trial *trial, struct trial_point *point)
 {
     struct metric metric = point->like.metric;
@@ -59,6 +81,8 @@ static void judge(const struct trial *trial, struct trial_point *point)
         if (!point->is_judged_by[by])
             continue;
         struct comparison comparison = ms__paired_compare(rule, point->ratios[by], point->pairs);
+        if (trial->request.commands)
+            comparison = reach_to_sums(point, comparison, rule.gate_percent);
         point->is_settled &= point->is_only_shown || point->pairs == MAX_PAIRS ||
                              ms__paired_is_settled(rule, ms__as_cost(comparison, metric),
                                                    point->ratios[by], point->pairs);
@@ -74,6 +98,21 @@ static void judge(const struct trial *trial, struct trial_point *point)
     }
 }
 
+/* Another program may take the PMU for a moment, and then the pair is only taken again. */
+static bool lose_pair(const struct trial *trial, struct trial_point *point, size_t side,
+                      const struct run *start, struct error *error)
+{
+    const struct row *like = &point->like, *skipped = ms__run_skipped(start, like);
+    point->lost_pairs++;
+    if (point->is_only_shown ||
+        (skipped && like->source == SOURCE_PMU && point->lost_pairs <= point->pairs + SPARE_PAIRS))
+        return true;
+    return FAIL(error, "%s at %s: the %s program, %s, gives no figure for %s%s%s", like->key.name,
+                ms__exact_size_text(like->key.size).text, trial->programs[side].role,
+                trial->programs[side].path, like->metric.name, skipped ? ": " : "",
+                skipped ? skipped->note : "");
+}
+
 static bool add_pair(struct trial *trial, struct trial_point *point,
                      const struct results starts[SIDES], struct error *error)
 {
@@ -81,12 +120,8 @@ static bool add_pair(struct trial *trial, struct trial_point *point,
     double values[STATISTICS][SIDES];
     for (size_t side = 0; side < SIDES; side++) {
         const struct row *row = ms__run_row(starts[side].runs, like);
-        if (!row && point->is_only_shown)
-            return true;
         if (!row)
-            return FAIL(error, "%s at %s: the %s program, %s, gives no figure for %s",
-                        like->key.name, ms__exact_size_text(like->key.size).text,
-                        trial->programs[side].role, trial->programs[side].path, like->metric.name);
+            return lose_pair(trial, point, side, starts[side].runs, error);
         values[STATISTIC_TOTAL][side] = row->stats.mean;
         values[STATISTIC_BEST][side] = ms__row_best(row);
     }
@@ -99,6 +134,8 @@ static bool add_pair(struct trial *trial, struct trial_point *point,
         double old = values[by][SIDE_OLD], new = values[by][SIDE_NEW];
         ratios[point->pairs] = new == old ? 1 : new / old;
     }
+    for (size_t side = 0; side < SIDES; side++)
+        point->sums[side] += values[STATISTIC_TOTAL][side];
     point->pairs++;
     judge(trial, point);
     return true;

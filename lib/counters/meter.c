@@ -113,6 +113,8 @@ void ms__meter_stop(const struct meter *meter, struct delta *delta)
     delta->lacks_descriptors = meter->lacks_descriptors;
     delta->group_ran =
         !meter->is_broken && ms__group_ran_throughout(&meter->group, &meter->before, &after);
+    if (delta->group_ran && meter->group.count > 0)
+        delta->counted_ns = after.running_ns - meter->before.running_ns;
     for (size_t i = 0; delta->group_ran && i < meter->group.count; i++)
         delta->values[i] = after.values[i] - meter->before.values[i];
 }

@@ -31,6 +31,7 @@ struct delta {
     uint64_t start_ns, end_ns;
     bool group_ran;         /* if not, `values` means nothing */
     bool lacks_descriptors; /* so the group could not be opened */
+    uint64_t counted_ns;    /* for which the group ran */
     uint64_t preemptions;
     uint64_t usage[USAGES];
     uint64_t values[MAX_GROUP]; /* in the order of the pass */

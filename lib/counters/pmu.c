@@ -23,10 +23,17 @@ static int linux_ioctl(void *context, int fd, unsigned request)
     return (int)syscall(SYS_ioctl, fd, request, 0);
 }
 
+/* A group cannot be read while the copy of it in a child that is ending is half taken apart. */
 static ssize_t linux_read(void *context, int fd, void *buffer, size_t bytes)
 {
+    enum { MOST_WAITS = 1000, WAIT_US = 1000 };
     (void)context;
-    return read(fd, buffer, bytes);
+    ssize_t result = read(fd, buffer, bytes);
+    for (int waits = 0; result < 0 && errno == ECHILD && waits < MOST_WAITS; waits++) {
+        usleep(WAIT_US);
+        result = read(fd, buffer, bytes);
+    }
+    return result;
 }
 
 static void linux_close(void *context, int fd)

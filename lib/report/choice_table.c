@@ -78,10 +78,18 @@ static const char *sure_best(const struct results *results, const ms_report *rep
 
 static void add_figure(struct text_table *table, const struct row *row)
 {
-    if (row && row->key.threads > 1)
-        ms__add_cell(table, "%s on %d", ms__number_text(ms__row_best(row)).text, row->key.threads);
-    else
-        ms__add_cell(table, "%s", ms__number_text(row ? ms__row_best(row) : NAN).text);
+    ms__add_cell(table, "%s", ms__number_text(row ? ms__row_best(row) : NAN).text);
+}
+
+static void add_thread_counts(struct text_table *table, const struct results *results,
+                              const ms_report *reports, const struct criterion *criterion)
+{
+    ms__add_cell(table, "  number of threads");
+    for (size_t i = 0; i < results->count; i++) {
+        const struct row *row = row_for(&reports[i], criterion);
+        ms__add_number(table, row ? (double)row->key.threads : NAN);
+    }
+    ms__add_cells(table, "");
 }
 
 /* The least, the median and the most. */
@@ -124,10 +132,11 @@ void ms__write_choice(struct document *document, const struct results *results,
         for (size_t i = 0; !is_fleet(results) && i < results->count; i++)
             add_figure(&table, row_for(&reports[i], criterion));
         ms__add_cell(&table, "%s", best);
+        if (criterion->takes_all_threads && !is_fleet(results))
+            add_thread_counts(&table, results, reports, criterion);
     }
     ms__document_say(
         document, "Pointer-heavy work wants a low latency at its size, and streaming "
                   "work a high bandwidth from memory. The best must lead by more than runs vary.");
     ms__document_table(document, &table);
-    ms__say_disturbed(document, results);
 }

@@ -1,6 +1,7 @@
 #include "report/comparison.h"
 
 #include "base/array.h"
+#include "findings/noise.h"
 #include "report/choice_table.h"
 #include "report/comparison_headlines.h"
 #include "report/machine_tables.h"
@@ -63,6 +64,15 @@ static bool has_several_cpus(const struct results *results)
     return false;
 }
 
+static void say_disturbed(struct document *document, const struct results *results)
+{
+    for (size_t i = 0; !is_fleet(results) && i < results->count; i++) {
+        struct phrase why = ms__run_disturbance(&results->runs[i]);
+        if (*why.text)
+            ms__document_say(document, "%s was disturbed: %s.", results->runs[i].name, why.text);
+    }
+}
+
 void ms__write_conclusion(struct document *document, const struct analysis *analysis)
 {
     const struct overview *overview = &analysis->overview;
@@ -78,6 +88,8 @@ void ms__write_conclusion(struct document *document, const struct analysis *anal
     if (is_of_fleet(overview))
         ms__write_fleet_headlines(document, overview, analysis->outliers, analysis->outlier_count);
     ms__say_unjudged(document, &analysis->gate);
+    if (analysis->reports)
+        say_disturbed(document, overview->results);
     if (ms__compares_surveys(analysis) && !is_choice) {
         ms__document_gap(document);
         ms__write_choice(document, overview->results, analysis->reports);

@@ -123,15 +123,6 @@ static size_t add_facts_that_differ(struct text_table *table, const struct resul
     return count;
 }
 
-void ms__say_disturbed(struct document *document, const struct results *results)
-{
-    for (size_t i = 0; !is_fleet(results) && i < results->count; i++) {
-        struct phrase why = ms__run_disturbance(&results->runs[i]);
-        if (*why.text)
-            ms__document_say(document, "%s was disturbed: %s.", results->runs[i].name, why.text);
-    }
-}
-
 void ms__write_differences(struct document *document, const struct results *results)
 {
     struct text_table table =
@@ -146,7 +137,6 @@ void ms__write_differences(struct document *document, const struct results *resu
     if (!write_other_setting(document, results) && !facts_differ)
         ms__document_say(document,
                          facts > 0 ? "They describe themselves alike." : "The files do not say.");
-    ms__say_disturbed(document, results);
     ms__document_end(document);
 }
 

@@ -19,6 +19,3 @@ void ms__write_hierarchies(struct document *document, const struct results *resu
                            const ms_report *reports);
 void ms__write_finding_table(struct document *document, const struct results *results,
                              const ms_report *reports);
-
-/* A sentence for each disturbed run, unless they are a fleet. */
-void ms__say_disturbed(struct document *document, const struct results *results);

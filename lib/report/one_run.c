@@ -1,6 +1,8 @@
 #include "report/one_run.h"
 
+#include "compare/commands.h"
 #include "findings/noise.h"
+#include "report/command_table.h"
 #include "report/curve_table.h"
 #include "report/limit_table.h"
 #include "report/node_table.h"
@@ -222,6 +224,10 @@ void ms__write_report(struct document *document, const ms_report *report, const 
     ms__document_gap(document);
     ms__document_say(document, "%s%s%s", run->name, *details ? ":" : "",
                      *details ? details + 1 : "");
+    if (*ms__run_fact(run, SHELL_LINE_FACT)) {
+        ms__write_command(document, run);
+        return;
+    }
     /* With the levels of a survey at hand, a run of other kernels need not say that it has none. */
     if (!machine || report->latency.count > 0) {
         ms__document_gap(document);

@@ -1,5 +1,6 @@
 #include "report/trial_table.h"
 
+#include "report/command_table.h"
 #include "report/comparison_headlines.h"
 #include "report/point_tables.h"
 #include "report/wording.h"
@@ -62,18 +63,6 @@ static void write_trial_conclusion(struct document *document, const struct trial
         ms__document_say(document, "Not compared: %s.", ms__unshared_text(&trial->gate).text);
 }
 
-static const char *title_of_command(const struct row *row)
-{
-    static const char *const titles[][2] = {{"ns", "wall time"},
-                                            {"cpu-ns", "CPU time"},
-                                            {"peak-bytes", "peak memory"},
-                                            {"page-faults", "page faults"}};
-    for (size_t i = 0; i < sizeof titles / sizeof *titles; i++)
-        if (ms__metric_is(row->metric, titles[i][0]))
-            return titles[i][1];
-    return row->metric.name;
-}
-
 static void say_of_command(struct document *document, const struct trial *trial,
                            struct compared point)
 {
@@ -88,18 +77,28 @@ static void say_of_command(struct document *document, const struct trial *trial,
                      : is_time && verdict == VERDICT_LOWER ? "Faster"
                                                            : openings[verdict],
                      trial->programs[SIDE_NEW].role, point.comparison.ratio,
-                     title_of_command(point.after), trial->programs[SIDE_OLD].role,
+                     ms__command_metric_title(point.after), trial->programs[SIDE_OLD].role,
                      ms__interval_text(point.comparison).text, trial->pair_count);
 }
 
 static void write_command_conclusion(struct document *document, const struct trial *trial)
 {
-    struct compared point;
-    for (size_t i = 0; i < trial->point_count; i++)
-        if (!trial->points[i].is_only_shown && compare_in_trial(trial, i, &point))
-            say_of_command(document, trial, point);
-    ms__document_say(document, "%s",
-                     ms__commands_remark(trial->request.commands, trial->results.runs).text);
+    struct remark remark = ms__commands_remark(trial->request.commands, trial->results.runs);
+    if (remark.is_warning)
+        ms__document_say(document, "%s", remark.text);
+    for (size_t i = 0; i < trial->point_count; i++) {
+        const struct trial_point *judged = &trial->points[i];
+        struct compared point;
+        if (judged->is_only_shown || !compare_in_trial(trial, i, &point))
+            continue;
+        say_of_command(document, trial, point);
+        if (judged->has_outliers)
+            ms__document_say(document,
+                             "A few starts were far from the rest: the ratio of the means is %.3f.",
+                             judged->sums[SIDE_NEW] / judged->sums[SIDE_OLD]);
+    }
+    if (!remark.is_warning)
+        ms__document_say(document, "%s", remark.text);
 }
 
 static void name_sides(struct document *document, const struct trial *trial)
@@ -113,28 +112,21 @@ static void name_sides(struct document *document, const struct trial *trial)
     ms__document_say(document, "%s: %s", new->role, new->path);
 }
 
-static void add_figure(struct text_table *table, const struct trial *trial, const struct row *row)
-{
-    double value = ms__row_typical(row);
-    if (trial->request.commands && row->metric.unit == UNIT_NS)
-        ms__add_cell(table, "%s ms", ms__number_text(value / 1e6).text);
-    else if (ms__metric_is(row->metric, "peak-bytes"))
-        ms__add_cell(table, "%s", ms__size_text(value).text);
-    else
-        ms__add_cell(table, "%s", ms__number_text(value).text);
-}
-
 static void add_brief_row(struct text_table *table, const struct trial *trial,
                           struct compared point)
 {
-    if (trial->request.commands)
-        ms__add_cell(table, "%s", title_of_command(point.after));
-    else
+    double old = ms__row_typical(point.before), new = ms__row_typical(point.after);
+    if (trial->request.commands) {
+        ms__add_cell(table, "%s", ms__command_metric_title(point.after));
+        ms__add_command_figure(table, point.before, old);
+        ms__add_command_figure(table, point.after, new);
+    } else {
         ms__add_cell(table, "%s at %s, %s", ms__curve_title(point.after).text,
                      ms__exact_size_text(point.after->key.size).text,
                      ms__metric_title(point.after).text);
-    add_figure(table, trial, point.before);
-    add_figure(table, trial, point.after);
+        ms__add_cell(table, "%s", ms__number_text(old).text);
+        ms__add_cell(table, "%s", ms__number_text(new).text);
+    }
     ms__add_comparison(table, point, true);
 }
 
@@ -143,7 +135,7 @@ static void write_brief_table(struct document *document, const struct trial *tri
 {
     struct text_table table = {.layout = "lrrrll"};
     size_t left_out = 0;
-    ms__add_cells(&table, "");
+    ms__add_cells(&table, "median");
     for (size_t side = 0; side < SIDES; side++)
         ms__add_cell(&table, "%s", trial->programs[side].role);
     ms__add_cells(&table, "ratio|interval|verdict");

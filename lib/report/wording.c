@@ -157,9 +157,11 @@ static struct wording not_checked_text(const struct gate *gate)
     return *list.text ? list : (struct wording){"nothing"};
 }
 
-struct wording ms__gate_text(const struct gate *gate, const char *places, const char *remedy)
+struct wording ms__gate_text(const struct gate *gate, const char *place, const char *remedy)
 {
     size_t all = gate->over + gate->under + gate->undecided + gate->without_spread;
+    char places[32];
+    FORMAT(places, "%s%s", place, plural(all));
     struct wording line;
     if (gate->over > 0)
         FORMAT(line.text, "failed: more than %g%% slower or worse in %zu of %zu %s%s%s",
@@ -185,8 +187,8 @@ struct wording ms__gate_text(const struct gate *gate, const char *places, const 
                gate->percent, gate->points_over);
     else
         FORMAT(line.text,
-               "could not tell: a run is surely within the limit of %g%% in none of its %s; %s",
-               gate->percent, places, remedy);
+               "could not tell: a run is surely within the limit of %g%% in none of its %ss; %s",
+               gate->percent, place, remedy);
     APPEND(line.text, ". Not checked: %s.", not_checked_text(gate).text);
     return line;
 }

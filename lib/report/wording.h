@@ -32,7 +32,7 @@ struct wording ms__unjudged_text(const struct gate *gate);
 struct wording ms__unshared_text(const struct gate *gate);
 
 /*
- * A gate's closing line. `places` is the plural noun for what it counted, and `remedy` says what
+ * A gate's closing line. `place` is the noun for what it counted, and `remedy` says what
  * would settle one that is too noisy to tell.
  */
-struct wording ms__gate_text(const struct gate *gate, const char *places, const char *remedy);
+struct wording ms__gate_text(const struct gate *gate, const char *place, const char *remedy);

@@ -8,7 +8,10 @@ support = static_library(
   build_by_default: false,
 )
 
-foreach name : ['analysis', 'base', 'counting', 'events', 'harness', 'machine', 'memory', 'model', 'paired', 'pairs', 'parsers', 'probe', 'region', 'samples', 'table']
+foreach name : [
+  'analysis', 'base', 'command_counts', 'counting', 'events', 'harness', 'machine', 'memory', 'model',
+  'paired', 'pairs', 'parsers', 'probe', 'region', 'samples', 'table',
+]
   program = executable(
     'test_' + name,
     'test_' + name + '.c',

@@ -18,7 +18,15 @@ static bool would_be_markup(const char *start, const char *at)
     return starts_link || strchr("\\`*_[]<>|&~#$@", *at);
 }
 
-/* A backslash does not keep a site from linking "@name" or "#12", but a joiner of no width does. */
+/* A site links "@name" and "#12" and draws ":smile:" despite a backslash, but not across a joiner.
+ */
+static bool needs_joiner(const char *at)
+{
+    size_t name_bytes = strspn(at + 1, "abcdefghijklmnopqrstuvwxyz0123456789_+-");
+    return *at == ':' ? name_bytes > 0 && at[1 + name_bytes] == ':'
+                      : strchr("@#", *at) && isalnum((unsigned char)at[1]);
+}
+
 static void write_text(FILE *out, const char *text)
 {
     const char *start = text + strspn(text, " ");
@@ -28,7 +36,7 @@ static void write_text(FILE *out, const char *text)
             fputc(' ', out);
         else
             fprintf(out, "%s%.*s", would_be_markup(start, text) ? "\\" : "", (int)bytes, text);
-        if (strchr("@#", *text) && isalnum((unsigned char)text[1]))
+        if (needs_joiner(text))
             fputs("&#8288;", out);
         text += bytes > 0 ? bytes : 1;
     }

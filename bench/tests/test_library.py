@@ -1,3 +1,4 @@
+import itertools
 import re
 import unittest
 
@@ -100,6 +101,32 @@ class Library(support.Case):
             rows = parse(call(self.folder / "own", "run", "--sizes", "1", "--model-caches", "32K:8").stdout)
             self.assertEqual([mean(rows, kernel="copy", source="model", metric=f"L1-dcache-{kind}")
                               for kind in ("loads", "stores")], [1, 1], compiler)
+
+    @support.needs("gcc", "g++", "clang", "clang++")
+    def test_any_type_can_be_kept_and_a_number_is_loaded(self):
+        source = """#include <memstair.h>
+            #include <signal.h>
+            #include <stdlib.h>
+            typedef float wide __attribute__((vector_size(16)));
+            struct big { char bytes[100]; long double real; wide lanes; } big;
+            long *volatile numbers;
+            static void loaded(int signal) { _Exit(signal == SIGSEGV ? 0 : 1); }
+            int main(int argc, char **argv)
+            {
+                int before = argc;
+                MS_KEEP(big); MS_KEEP(big.bytes); MS_KEEP(big.real); MS_KEEP(big.lanes);
+                MS_KEEP(argv); MS_KEEP(1.5f); MS_KEEP(argc++);
+                if (argc != before + 1)
+                    return 2;
+                signal(SIGSEGV, loaded);
+                MS_KEEP(((TYPE *)numbers)[argc]);
+                return 3;
+            }"""
+        for compiler, level, kind in itertools.product(("gcc", "clang", "g++", "clang++"), ("-O0", "-O2"),
+                                                       ("long", "double")):
+            call(compiler, level, f"-DTYPE={kind}", "-Wall", "-Wextra", "-Werror", f"-I{HEADER.parent}", "-x",
+                 "c++" if "++" in compiler else "c", "-", "-o", self.folder / "own", input=source)
+            call(self.folder / "own")
 
     @support.needs("g++")
     def test_the_macros_take_expressions_with_commas(self):

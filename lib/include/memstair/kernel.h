@@ -169,8 +169,24 @@ void ms_trace_access(ms_trace *trace, const volatile void *address, size_t bytes
         (MS_AS_TARGET MS_PLACE(trace, pointer, 1)) = ms_value;                                     \
     })
 
-/* Makes the compiler work out a value, and any memory that it points to, though nothing uses it. */
-#define MS_KEEP(...) __asm__ volatile("" : : "r,m"(__VA_ARGS__) : "memory")
+/*
+ * Makes the compiler work out a value, and any memory that it points to, though nothing uses it.
+ * Given the choice, gcc would leave a number such as a[i] in memory and never load it.
+ */
+#if defined(__clang__)
+#define MS_KEEP(...) MS_KEEP_IN("r,m", __VA_ARGS__)
+#elif defined(__cplusplus)
+#define MS_KEEP(...) MS_KEEP_IN("r", ms_kept(), (__VA_ARGS__))
+#else
+#define MS_KEEP(...)                                                                               \
+    do {                                                                                           \
+        if ((unsigned)__builtin_classify_type((__VA_ARGS__)) <= __builtin_classify_type(0.0))      \
+            MS_KEEP_IN("r", __VA_ARGS__);                                                          \
+        else                                                                                       \
+            MS_KEEP_IN("r,m", __VA_ARGS__);                                                        \
+    } while (0)
+#endif
+#define MS_KEEP_IN(places, ...) __asm__ volatile("" : : places(__VA_ARGS__) : "memory")
 
 #define MS_PLACE(trace, pointer, is_store)                                                         \
     *(__typeof__(*(pointer)) volatile *)ms_traced(trace, pointer, sizeof(__typeof__(*(pointer))),  \
@@ -201,18 +217,20 @@ struct ms_source {
 };
 struct ms_target {
 };
+struct ms_kept {
+};
 
 template <class T> struct ms_is_struct {
     static const bool value = __is_class(T) || __is_union(T);
 };
-template <class T, bool = ms_is_struct<T>::value> struct ms_if_struct {
+template <class T, bool = ms_is_struct<T>::value> struct ms_enable_if {
 };
-template <class T> struct ms_if_struct<T, true> {
+template <class T> struct ms_enable_if<T, true> {
     typedef T type;
 };
 
 template <class T>
-MS_INLINE typename ms_if_struct<T>::type &operator,(ms_target, const volatile T &place)
+MS_INLINE typename ms_enable_if<T>::type &operator,(ms_target, const volatile T &place)
 {
     T *address = const_cast<T *>(&place);
     __asm__ volatile("" : "+r"(address) : "m"(*address));
@@ -220,11 +238,20 @@ MS_INLINE typename ms_if_struct<T>::type &operator,(ms_target, const volatile T 
 }
 
 template <class T>
-MS_INLINE typename ms_if_struct<T>::type operator,(ms_source, const volatile T &place)
+MS_INLINE typename ms_enable_if<T>::type operator,(ms_source, const volatile T &place)
 {
     T copy = (ms_target(), place);
     __asm__ volatile("" : : "r,m"(copy));
     return copy;
+}
+
+/* This one also matches whatever is too wide for a register. */
+template <class T>
+MS_INLINE typename ms_enable_if<int, ms_is_struct<T>::value || (sizeof(T) > sizeof(void *))>::type operator,(
+    ms_kept, const T &value)
+{
+    MS_KEEP_IN("r,m", value);
+    return 0;
 }
 }
 #endif

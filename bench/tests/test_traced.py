@@ -25,6 +25,7 @@ static char global[1 << 20];
 static void *build(ms_state *state, void *arg)
 {
     (void)arg;
+    ms_note(state, "filled");
     if (getenv("LOG") && write(2, "built\n", 6) < 0)
         abort();
     return memset(aligned_alloc(4096, ms_size(state)), 1, ms_size(state));
@@ -93,7 +94,7 @@ static void walk(ms_state *state, void *arg)
 }
 static void arena(ms_state *state, void *arg)
 {
-    char *memory = ms_alloc(state, 4 << 20);
+    char *memory = ms_alloc(state, 1 << 20);
     (void)arg;
     for (uint64_t steps; memory && (steps = ms_next(state)) != 0;)
         while (steps--)
@@ -199,14 +200,14 @@ class Traced(support.Case):
             self.assertAlmostEqual(int(one(rows, metric="ns")["bytes"]) / expected, 1, delta=0.02)
 
     def test_a_small_part_of_an_arena_is_the_footprint(self):
-        rows = select(self.model("arena", "--sizes", "8K,1M,3M"), metric="ns")
-        for row, expected in zip(rows, (8 << 10, 1 << 20, 4 << 20), strict=True):
+        rows = select(self.model("arena", "--sizes", "8K,256K,768K"), metric="ns")
+        for row, expected in zip(rows, (8 << 10, 256 << 10, 1 << 20), strict=True):
             self.assertAlmostEqual(int(row["bytes"]) / expected, 1, delta=0.02)
 
     def test_a_cache_that_just_holds_the_footprint_has_no_misses(self):
-        rows = self.model("arena", "--sizes", "4M", "--reuse")
-        self.assertLess(mean(rows, metric="misses-at-4M"), 0.001)
-        self.assertAlmostEqual(mean(rows, metric="misses-at-2M"), 0.5, delta=0.01)
+        rows = self.model("arena", "--sizes", "1M", "--reuse")
+        self.assertEqual(mean(rows, metric="misses-at-1M"), 0)
+        self.assertAlmostEqual(mean(rows, metric="misses-at-512K"), 0.5, delta=0.01)
 
     def test_stack_globals_and_heap_give_the_same_counts_wherever_they_lie(self):
         def counts(padding):
@@ -302,6 +303,7 @@ class Traced(support.Case):
         done = call(self.program, "run", "heap", "--sizes", "4K,8K,16K", "-e", "ns", "--threads", threads,
                     env={**os.environ, "LOG": ""})
         self.assertEqual(done.stderr.split("own:")[0].split(), ["built"] * 3 * threads + ["released"] * 3 * threads)
+        self.assertEqual({row["note"].count("filled") for row in select(parse(done.stdout), metric="ns")}, {1})
 
     def test_a_fixture_whose_builder_gave_up_is_built_again(self):
         rows = parse(call(self.program, "run", "reluctant", "--sizes", "4K", "-e", "ns").stdout)

@@ -2,6 +2,8 @@
 
 #include "harness/state.h"
 
+#include <string.h>
+
 static void release_one(struct fixture *fixture)
 {
     if (fixture->built && fixture->release)
@@ -15,8 +17,14 @@ void *ms_fixture(ms_state *state, ms_build_fn *build, ms_release_fn *release)
     if (!state->next || *state->failure.text)
         return NULL;
     struct fixture *fixture = &state->point->fixtures[state->thread];
-    if (!fixture->built)
-        *fixture = (struct fixture){build(state, state->point->setup->kernel->arg), release, true};
+    size_t noted_bytes = strlen(state->note);
+    if (fixture->built) {
+        APPEND(state->note, "%s", fixture->note);
+    } else {
+        *fixture =
+            (struct fixture){build(state, state->point->setup->kernel->arg), release, true, ""};
+        FORMAT(fixture->note, "%s", state->note + noted_bytes);
+    }
     if (!fixture->built)
         ms_fail(state, "its fixture could not be built");
     /* A builder that gave up may have left it half built. */

@@ -59,10 +59,13 @@ struct work {
     unsigned flop_bits;
 };
 
+enum { NOTE_BYTES = 96 };
+
 struct fixture {
     void *built; /* or NULL */
     ms_release_fn *release;
-    bool is_new; /* the last visit built it */
+    bool is_new;           /* the last visit built it */
+    char note[NOTE_BYTES]; /* what its builder noted */
 };
 
 struct point {
@@ -79,7 +82,7 @@ struct point {
     /* What its visits found. */
     struct work work;
     const char *pages;
-    char note[96];
+    char note[NOTE_BYTES];
     const char *build;       /* how the kernel's file was compiled, or NULL if that is not known */
     bool is_placed_by_touch; /* binding to its node was refused */
     bool was_moved;          /* one of its threads was found on another CPU, and moved back */

@@ -26,7 +26,7 @@ struct ms_state {
     struct work work;
     bool asked_for_trace, asked_for_fixture;
     unsigned loops; /* for a choice of loop to choose from; 0 if it has not asked */
-    char note[96];
+    char note[NOTE_BYTES];
     const char *build;
     uint32_t options_read;
     struct error failure;

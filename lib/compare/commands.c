@@ -48,33 +48,43 @@ static bool name_sides(const struct commands *commands, struct program sides[SID
 }
 
 /* Beside neighbours, a command that --cpu does not place keeps the biggest core to itself. */
-static bool choose_cpus(struct commands *commands, const struct ids *allowed, struct error *error)
+static bool choose_cpus(struct commands *commands, struct error *error)
 {
     const char *list = commands->request.method.cpus;
-    struct ids claimed = *allowed;
+    struct ids claimed = commands->allowed;
     bool ok = !list || ms__cpus_parse(list, &commands->cpus, error);
     if (!list && commands->beside)
-        commands->cpus.values[commands->cpus.count++] = ms__cpus_biggest("", allowed);
+        commands->cpus.values[commands->cpus.count++] = ms__cpus_biggest("", &commands->allowed);
     for (size_t i = 0; ok && i < commands->cpus.count; i++)
         ok = ms__cpus_claim(&claimed, commands->cpus.values[i], error);
     return ok;
 }
 
-static bool plan_events(struct commands *commands, const struct ids *allowed, struct error *error)
+static const struct ids *cpus_of(const struct commands *commands)
 {
-    const struct ids *cpus = commands->cpus.count > 0 ? &commands->cpus : allowed;
+    return commands->cpus.count > 0 ? &commands->cpus : &commands->allowed;
+}
+
+static bool unpin(const struct commands *commands, struct error *error)
+{
+    return ms__cpus_pin(commands->allowed.values, commands->allowed.count, error);
+}
+
+static bool plan_events(struct commands *commands, struct error *error)
+{
+    const struct ids *cpus = cpus_of(commands);
     struct machine machine;
     if (!ms__cpus_pin(cpus->values, 1, error) ||
         !ms__machine_read("", cpus->values[0], &machine, error))
         return false;
     ms__pmu_find(&commands->pmu, commands->request.method.calls, "", &machine);
     commands->plan = ms__command_plan(&commands->pmu, commands->request.events, cpus, error);
-    return commands->plan && ms__cpus_pin(allowed->values, allowed->count, error);
+    return commands->plan && unpin(commands, error);
 }
 
-static bool start_neighbours(struct commands *commands, const struct ids *allowed,
-                             struct error *error)
+static bool start_neighbours(struct commands *commands, struct error *error)
 {
+    const struct ids *allowed = &commands->allowed;
     struct ids others = {0};
     for (size_t i = 0; i < allowed->count; i++)
         if (!ms__ids_contain(&commands->cpus, allowed->values[i]))
@@ -88,11 +98,10 @@ static bool start_neighbours(struct commands *commands, const struct ids *allowe
 
 bool ms__commands_open(struct commands *commands, struct program sides[SIDES], struct error *error)
 {
-    struct ids allowed;
     commands->no_input = fopen("/dev/null", "re");
-    return name_sides(commands, sides, error) && ms__cpus_allowed(&allowed, error) &&
-           choose_cpus(commands, &allowed, error) && plan_events(commands, &allowed, error) &&
-           (!commands->beside || start_neighbours(commands, &allowed, error));
+    return name_sides(commands, sides, error) && ms__cpus_allowed(&commands->allowed, error) &&
+           choose_cpus(commands, error) && plan_events(commands, error) &&
+           (!commands->beside || start_neighbours(commands, error));
 }
 
 void ms__commands_close(struct commands *commands)
@@ -155,6 +164,16 @@ static bool run_line(const char *line, const char *role, const struct start *sta
                       *output->last_lines.text ? ": " : "", output->last_lines.text);
 }
 
+/*
+ * Linux starts a child on another CPU than its parent's, and tends to wake the parent where the
+ * child ended. The halves of a pair would then take turns on two CPUs, which on a shared host can
+ * differ twofold in speed. From the same CPU, they mostly take the same way.
+ */
+static bool return_to_first_cpu(const struct commands *commands, struct error *error)
+{
+    return ms__cpus_pin(cpus_of(commands)->values, 1, error) && unpin(commands, error);
+}
+
 /* The group is new each time, so that it counts nothing of a line that prepares. */
 static bool run_counted(const struct start *start, bool is_first_look, struct child_output *output,
                         struct delta *delta, struct error *error)
@@ -195,6 +214,7 @@ bool ms__command_measure(struct program side, const struct child_request *reques
     struct delta delta;
     if ((commands->prepare &&
          !run_line(commands->prepare, "--prepare", &start, true, &output, error)) ||
+        !return_to_first_cpu(commands, error) ||
         !run_counted(&start, is_first_look, &output, &delta, error))
         return false;
     struct run *run = ms__record_start(results, &commands->pmu.machine, side.role, "");

@@ -14,6 +14,7 @@ struct commands {
     const char *beside;     /* a kernel for the second side's neighbours */
     struct request request; /* with the events, the CPUs, and the neighbours' size */
 
+    struct ids allowed;
     struct ids cpus; /* to pin the commands to; none leaves them free */
     struct pmu pmu;
     struct plan *plan;

@@ -161,6 +161,13 @@ class Case(unittest.TestCase):
         return [re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), script)
                 for script in log.read_text(encoding="utf-8").split("\f")[:-1]]
 
+    def preloading(self, source):
+        """An environment in which this C replaces functions of libc."""
+        headers = ("dlfcn.h", "stdio.h", "string.h", "sys/syscall.h", "time.h", "unistd.h")
+        call("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-x", "c", "-", "-o", self.folder / "preloaded.so",
+             input="".join(f"#include <{header}>\n" for header in headers) + source)
+        return {**os.environ, "LD_PRELOAD": str(self.folder / "preloaded.so")}
+
     def own_program(self, declarations, functions, *flags, after=""):
         """Builds a user's program on the shared library. Its kernels may call run_steps()."""
         source = self.folder / "own.c"

@@ -124,6 +124,27 @@ class Commands(support.Case):
         self.assertEqual(self.log_of(line, line), [str(len(CPUS))])
         self.assertEqual(self.log_of(line, line, "--cpu", CPUS[-1]), ["1"])
 
+    @support.needs_two_cpus
+    @support.unsanitized
+    def test_every_command_is_started_from_the_same_cpu(self):
+        # This stands in for a scheduler that wakes memstair on the last CPU after each start.
+        env = self.preloading("""#include <sched.h>
+            pid_t fork(void)
+            {
+                int cpu = sched_getcpu();
+                pid_t child = ((pid_t (*)(void))dlsym(RTLD_NEXT, "fork"))();
+                cpu_set_t allowed, last = {0};
+                CPU_SET(%d, &last);
+                if (child > 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+                    dprintf(2, "from %%d\\n", cpu);
+                    sched_setaffinity(0, sizeof last, &last);
+                    sched_setaffinity(0, sizeof allowed, &allowed);
+                }
+                return child;
+            }""" % CPUS[-1])
+        cpus = re.findall(r"from (\d+)", ab("true", "true", *QUICK, env=env).stderr)
+        self.assertGreater(cpus.count(str(CPUS[0])), 0.75 * len(cpus))
+
     def test_output_is_discarded_until_a_command_fails(self):
         self.assertNotIn("NOISE",
                          "".join((done := ab("echo N''OISE; cat", "echo N''OISE >&2", *QUICK)).stdout + done.stderr))

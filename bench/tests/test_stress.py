@@ -66,13 +66,9 @@ class Stress(support.Case):
                               capture_output=True, check=False)
         if made.returncode != 0:
             self.skipTest("it needs the locale sources")
-        source = self.folder / "host.c"
-        source.write_text('#include <locale.h>\n#include <stdio.h>\n'
-                          '__attribute__((constructor)) static void start(void)\n'
-                          '{ setlocale(LC_ALL, ""); fprintf(stderr, "%.1f\\n", 0.5); }\n')
-        support.call("cc", "-shared", "-fPIC", source, "-o", self.folder / "host.so")
-        env = {**os.environ, "LOCPATH": str(self.folder), "LC_ALL": "de",
-               "LD_PRELOAD": str(self.folder / "host.so")}
+        host = self.preloading('#include <locale.h>\n__attribute__((constructor)) static void start(void)\n'
+                               '{ setlocale(LC_ALL, ""); fprintf(stderr, "%.1f\\n", 0.5); }\n')
+        env = {**host, "LOCPATH": str(self.folder), "LC_ALL": "de"}
         done = memstair("report", FIXTURE, env=env)
         self.assertEqual((done.stderr, done.stdout), ("0,5\n", memstair("report", FIXTURE).stdout))
         self.assertIn(".", one(measure("add-chain", env=env), metric="ns")["mean"])

@@ -29,13 +29,6 @@ class Truth(support.Case):
                                 f"{declarations}", "#include <sched.h>\n#include <unistd.h>\n"
                                 f"static void k(ms_state *state, void *arg) {{ {body}; }}", *flags)
 
-    def preloading(self, source):
-        """An environment in which this C replaces functions of libc."""
-        headers = ("dlfcn.h", "stdio.h", "string.h", "sys/syscall.h", "time.h", "unistd.h")
-        call("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-x", "c", "-", "-o", self.folder / "preloaded.so",
-             input="".join(f"#include <{header}>\n" for header in headers) + source)
-        return {**os.environ, "LD_PRELOAD": str(self.folder / "preloaded.so")}
-
     @support.unsanitized
     def test_a_survey_under_a_limit_on_address_space_or_data(self):
         for kind, kib in ((resource.RLIMIT_AS, 300000), (resource.RLIMIT_AS, 150000), (resource.RLIMIT_DATA, 90000)):

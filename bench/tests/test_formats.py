@@ -63,12 +63,15 @@ class Formats(support.Case):
                         page.index("<figure"))
 
     def test_the_best_is_named_only_where_it_is_sure(self):
-        def best(*slowdowns):
-            files = [self.save(f"{i}.csv", fixture_rows(f"m{i}", slowdown)) for i, slowdown in enumerate(slowdowns)]
+        def best(*slowdowns, **only):
+            files = [self.save(f"{i}.csv", fixture_rows(f"m{i}", slowdown, **only))
+                     for i, slowdown in enumerate(slowdowns)]
             table = [cells(line) for line in memstair("compare", *files, "--format", "markdown").stdout.splitlines()]
-            return {row[-1] for row in table if row and row[0] in ("latency at 256K, ns", "1 thread, GB/s")}
+            titles = ("latency at 256K, ns", "1 thread, GB/s")
+            return {cell for row in table if row and row[0] in titles for cell in row[1:] if cell[0].isalpha()}
         self.assertEqual(best(20, 1, 30), {"m1"})
-        self.assertEqual(best(20, 1, 1.02), {"unsure"})
+        self.assertEqual(best(20, 1, 1.02), set())
+        self.assertEqual(best(20, 1, only=lambda row: row["metric"] == "ns"), {"m1", "unsure"})
         self.assertEqual(best(20, 20, 20, 20, 1, 30), {"m4"})
 
     def test_between_takes_many_kernels_from_several_files_of_one_machine(self):

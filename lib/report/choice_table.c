@@ -52,16 +52,23 @@ static double cost_of(const struct row *row)
     return row->metric.higher_is_better ? 1 / ms__row_best(row) : ms__row_best(row);
 }
 
-/* The best run's name, if it surely beats every other that has the figure. */
+static size_t count_with(const struct results *results, const ms_report *reports,
+                         const struct criterion *criterion)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < results->count; i++)
+        count += row_for(&reports[i], criterion) != NULL;
+    return count;
+}
+
+/* The name of the run that surely beats every other that has the figure, or NULL. */
 static const char *sure_best(const struct results *results, const ms_report *reports,
                              const struct criterion *criterion)
 {
     const struct row *best = NULL;
     const char *name = NULL;
-    size_t count = 0;
     for (size_t i = 0; i < results->count; i++) {
         const struct row *row = row_for(&reports[i], criterion);
-        count += row != NULL;
         if (row && (!best || cost_of(row) < cost_of(best))) {
             best = row;
             name = results->runs[i].name;
@@ -71,9 +78,9 @@ static const char *sure_best(const struct results *results, const ms_report *rep
         const struct row *row = row_for(&reports[i], criterion);
         if (row && row != best &&
             ms__as_cost(ms__compare_rows(best, row), row->metric).verdict != VERDICT_HIGHER)
-            return "unsure";
+            return NULL;
     }
-    return count > 1 ? name : "";
+    return count_with(results, reports, criterion) > 1 ? name : NULL;
 }
 
 static void add_figure(struct text_table *table, const struct row *row)
@@ -89,7 +96,6 @@ static void add_thread_counts(struct text_table *table, const struct results *re
         const struct row *row = row_for(&reports[i], criterion);
         ms__add_number(table, row ? (double)row->key.threads : NAN);
     }
-    ms__add_cells(table, "");
 }
 
 /* The least, the median and the most. */
@@ -114,29 +120,41 @@ static void add_spread(struct text_table *table, const struct results *results,
 void ms__write_choice(struct document *document, const struct results *results,
                       const ms_report *reports)
 {
+    bool names_best = false;
+    for (size_t i = 0; i < COUNT_OF(criteria); i++)
+        names_best |= sure_best(results, reports, &criteria[i]) != NULL;
+
     struct text_table table = {.layout = "l"};
     memset(table.layout + 1, 'r', is_fleet(results) ? 3 : results->count);
-    APPEND(table.layout, "l");
     ms__add_cells(&table, is_fleet(results) ? "|least|median|most" : "");
     for (size_t i = 0; !is_fleet(results) && i < results->count; i++)
         ms__add_cell(&table, "%s", results->runs[i].name);
-    ms__add_cell(&table, "best");
+    if (names_best) {
+        APPEND(table.layout, "l");
+        ms__add_cell(&table, "best");
+    }
     for (const struct criterion *criterion = criteria; criterion < criteria + COUNT_OF(criteria);
          criterion++) {
-        const char *best = sure_best(results, reports, criterion);
-        if (!*best)
+        if (count_with(results, reports, criterion) < 2)
             continue;
         ms__add_cell(&table, "%s", criterion->title);
         if (is_fleet(results))
             add_spread(&table, results, reports, criterion);
         for (size_t i = 0; !is_fleet(results) && i < results->count; i++)
             add_figure(&table, row_for(&reports[i], criterion));
-        ms__add_cell(&table, "%s", best);
-        if (criterion->takes_all_threads && !is_fleet(results))
+        const char *best = sure_best(results, reports, criterion);
+        if (names_best)
+            ms__add_cell(&table, "%s", best ? best : "unsure");
+        if (criterion->takes_all_threads && !is_fleet(results)) {
             add_thread_counts(&table, results, reports, criterion);
+            if (names_best)
+                ms__add_cells(&table, "");
+        }
     }
-    ms__document_say(
-        document, "Pointer-heavy work wants a low latency at its size, and streaming "
-                  "work a high bandwidth from memory. The best must lead by more than runs vary.");
+    ms__document_say(document,
+                     "Pointer-heavy work wants a low latency at its size, and streaming work a "
+                     "high bandwidth from memory. %s.",
+                     names_best ? "The best must lead by more than runs vary"
+                                : "These runs leave the best unsure");
     ms__document_table(document, &table);
 }

@@ -117,6 +117,18 @@ static void add_spread(struct text_table *table, const struct results *results,
     free(values);
 }
 
+static void add_headings(struct text_table *table, const struct results *results, bool names_best)
+{
+    memset(table->layout + 1, 'r', is_fleet(results) ? 3 : results->count);
+    ms__add_cells(table, is_fleet(results) ? "|least|median|most" : "");
+    for (size_t i = 0; !is_fleet(results) && i < results->count; i++)
+        ms__add_cell(table, "%s", results->runs[i].name);
+    if (names_best) {
+        APPEND(table->layout, "l");
+        ms__add_cell(table, "best");
+    }
+}
+
 void ms__write_choice(struct document *document, const struct results *results,
                       const ms_report *reports)
 {
@@ -125,14 +137,7 @@ void ms__write_choice(struct document *document, const struct results *results,
         names_best |= sure_best(results, reports, &criteria[i]) != NULL;
 
     struct text_table table = {.layout = "l"};
-    memset(table.layout + 1, 'r', is_fleet(results) ? 3 : results->count);
-    ms__add_cells(&table, is_fleet(results) ? "|least|median|most" : "");
-    for (size_t i = 0; !is_fleet(results) && i < results->count; i++)
-        ms__add_cell(&table, "%s", results->runs[i].name);
-    if (names_best) {
-        APPEND(table.layout, "l");
-        ms__add_cell(&table, "best");
-    }
+    add_headings(&table, results, names_best);
     for (const struct criterion *criterion = criteria; criterion < criteria + COUNT_OF(criteria);
          criterion++) {
         if (count_with(results, reports, criterion) < 2)

@@ -132,14 +132,17 @@ static void add_headings(struct text_table *table, const struct results *results
 void ms__write_choice(struct document *document, const struct results *results,
                       const ms_report *reports)
 {
+    const char *best[COUNT_OF(criteria)];
     bool names_best = false;
-    for (size_t i = 0; i < COUNT_OF(criteria); i++)
-        names_best |= sure_best(results, reports, &criteria[i]) != NULL;
+    for (size_t line = 0; line < COUNT_OF(criteria); line++) {
+        best[line] = sure_best(results, reports, &criteria[line]);
+        names_best |= best[line] != NULL;
+    }
 
     struct text_table table = {.layout = "l"};
     add_headings(&table, results, names_best);
-    for (const struct criterion *criterion = criteria; criterion < criteria + COUNT_OF(criteria);
-         criterion++) {
+    for (size_t line = 0; line < COUNT_OF(criteria); line++) {
+        const struct criterion *criterion = &criteria[line];
         if (count_with(results, reports, criterion) < 2)
             continue;
         ms__add_cell(&table, "%s", criterion->title);
@@ -147,9 +150,8 @@ void ms__write_choice(struct document *document, const struct results *results,
             add_spread(&table, results, reports, criterion);
         for (size_t i = 0; !is_fleet(results) && i < results->count; i++)
             add_figure(&table, row_for(&reports[i], criterion));
-        const char *best = sure_best(results, reports, criterion);
         if (names_best)
-            ms__add_cell(&table, "%s", best ? best : "unsure");
+            ms__add_cell(&table, "%s", best[line] ? best[line] : "unsure");
         if (criterion->takes_all_threads && !is_fleet(results)) {
             add_thread_counts(&table, results, reports, criterion);
             if (names_best)
